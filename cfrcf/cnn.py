@@ -6,7 +6,7 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator
 
 from .arrays import Array
-from .features._base import Cube, PlaneFilter
+from .planewise import Cube, PlaneFilter
 
 
 class ImageAlone(Cube):

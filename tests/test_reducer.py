@@ -45,9 +45,9 @@ def test_the_papers_dense_layer_has_68_million_weights():
 def test_paper_training_equals_a_plain_loop(monkeypatch):
     seen = {}
 
-    def train(network, data, **schedule):
+    def train(network, *arguments, **schedule):
         seen.update(schedule, start=pickle.loads(pickle.dumps(network)))
-        return real_train(network, data, **schedule)
+        return real_train(network, *arguments, **schedule)
 
     monkeypatch.setattr("cfrcf.reduction._conv.train", train)
     ours = reducer("paper", batch_size=20).fit(CUBES, Y)

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from ..extras import MissingExtraError
 from ..scale import scale_is_settled
 from .audit import audit
 from .compare import compare
@@ -63,7 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except typer.TyperException as error:
         note(f"Error: {error.format_message()} (See --help.)")
         return error.exit_code
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, MissingExtraError) as error:
         note(f"Error: {_cause(error)}")
         return 1
 

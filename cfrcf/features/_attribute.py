@@ -7,8 +7,9 @@ import numpy as np
 
 from ..arrays import Array, white
 from ..parameters import check_choice, check_numbers
+from ..planewise import Cube, PlaneFilter
 from ._attribute_kernels import area, diagonal, inertia, prune, variance
-from ._base import Cube, PlaneFilter, differentiate
+from ._differential import differentiate
 from ._trees import flooded_trees, higra_trees, tree_of_shapes
 
 PAPER_ATTRIBUTES = {

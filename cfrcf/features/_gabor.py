@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from ..arrays import Array, to_unit
 from ..parameters import check_choice, check_number, check_numbers
-from ._base import Cube, PlaneFilter
+from ..planewise import Cube, PlaneFilter
 from ._gabor_fourier import convolve_by_fft, is_faster_by_fft
 from ._gabor_kernels import convolve_bank, reflected
 from ._gabor_terms import separate_bank

@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from ..arrays import Array
 from ..parameters import check_choice, check_number
-from ._base import Cube, PlaneFilter
+from ..planewise import Cube, PlaneFilter
 from ._lbp_kernels import (
     compare_neighbours,
     count_codes,

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arrays import Array, white
 from ..parameters import check_numbers
-from ._base import Cube, PlaneFilter, differentiate
+from ..planewise import Cube, PlaneFilter
+from ._differential import differentiate
 from ._morphology_kernels import fill_profile
 
 

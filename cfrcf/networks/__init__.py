@@ -5,11 +5,12 @@ from ._compact import CompactNetwork
 from ._paper import PaperNetwork
 from ._reducer import ReducerNetwork
 from ._threads import one_thread
-from ._training import initialise, train
+from ._training import Objective, initialise, train
 
 __all__ = [
     "Batches",
     "CompactNetwork",
+    "Objective",
     "PaperNetwork",
     "ReducerNetwork",
     "choose_device",

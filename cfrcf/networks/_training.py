@@ -1,9 +1,11 @@
 """The training loop."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 import torch
@@ -53,61 +55,84 @@ def _progress(n_epochs: int, verbose: bool) -> Iterator[Callable[[str], None]]:
         yield lambda text: bar.update(task, advance=1, description=text)
 
 
+@dataclass(frozen=True)
+class Objective:
+    """A loss of a batch's inputs and targets, and the optimiser that lowers it.
+
+    It is used on every `every`-th batch. The scheduler steps whenever it is.
+    """
+
+    loss: Callable[[Tensor, Tensor], Tensor]
+    optimizer: torch.optim.Optimizer
+    scheduler: torch.optim.lr_scheduler.LRScheduler | None = None
+    every: int = 1
+
+    def descend(self, loss: Tensor) -> None:
+        """Take one step, which leaves the gradients of other optimisers alone."""
+        groups = self.optimizer.param_groups
+        loss.backward(
+            inputs=[p for g in groups for p in g["params"] if p.requires_grad]
+        )
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        if self.scheduler:
+            self.scheduler.step()
+
+
 def train(
     network: nn.Module,
     data: Batches,
+    objectives: Sequence[Objective],
     *,
-    loss: Callable[[Tensor, Tensor], Tensor],
-    optimizer: torch.optim.Optimizer,
     orders: list[Array],
     batch_size: int,
-    validation: Array,
+    validation: Array | None = None,
     patience: int | None = None,
-    scheduler: torch.optim.lr_scheduler.LRScheduler | None = None,
-    augment: Callable[[Tensor], Tensor] | None = None,
     verbose: bool = False,
 ) -> History:
     """Train `network`, which is on the data's device, and leave it in eval mode.
 
     Parameters
     ----------
+    objectives : sequence of Objective
+        They take turns on each batch, as a GAN's two players do.
     orders : list of index arrays
         For each epoch, the samples to train on.
-    validation : index array
-        The samples to score after each epoch; it may be empty.
+    validation : index array, optional
+        The samples to score after each epoch.
     patience : int, optional
         Stop after so many epochs without a new lowest validation loss, and go back to
         the weights that had it.
-    scheduler : optional
-        Stepped after every batch.
-    augment : callable, optional
-        Applied to each training batch.
 
     Returns
     -------
     dict
-        Each epoch's mean ``"loss"`` and ``"validation_loss"``.
+        Each epoch's mean ``"loss"`` and ``"validation_loss"``, by the first objective.
     """
     # bfloat16 has float32's range, so gradients need no scaling.
     mixed = data.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+    batch_numbers = count(1)
+
+    def apply(objective: Objective, inputs: Tensor, targets: Tensor) -> Tensor:
+        with (
+            torch.set_grad_enabled(network.training),
+            torch.autocast(data.device.type, torch.bfloat16, enabled=mixed),
+        ):
+            loss = objective.loss(inputs, targets)
+        if network.training:
+            objective.descend(loss)
+        return loss.detach()
 
     def run_epoch(order: Array, learn: bool) -> float:
         network.train(learn)
         total = torch.zeros((), device=data.device)
-        for inputs, targets in data.split(order, batch_size):
-            with (
-                torch.set_grad_enabled(learn),
-                torch.autocast(data.device.type, torch.bfloat16, enabled=mixed),
-            ):
-                outputs = network(augment(inputs) if learn and augment else inputs)
-                batch_loss = loss(outputs, targets)
+        for batch in data.split(order, batch_size):
+            total += apply(objectives[0], *batch) * len(batch[0])
             if learn:
-                batch_loss.backward()
-                optimizer.step()
-                optimizer.zero_grad()
-                if scheduler:
-                    scheduler.step()
-            total += batch_loss.detach() * len(targets)
+                number = next(batch_numbers)
+                for rival in objectives[1:]:
+                    if number % rival.every == 0:
+                        apply(rival, *batch)
         return total.item() / len(order)
 
     history: History = {"loss": [], "validation_loss": []}
@@ -118,7 +143,7 @@ def train(
             if not math.isfinite(latest):
                 raise ValueError("Training diverged: lower learning_rate.")
             report(f"Epoch {epoch + 1} of {len(orders)}: loss {latest:.3f}")
-            if len(validation):
+            if validation is not None and len(validation):
                 history["validation_loss"].append(run_epoch(validation, learn=False))
             if patience is not None:
                 if np.argmin(history["validation_loss"]) == epoch:

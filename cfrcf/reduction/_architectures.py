@@ -15,6 +15,7 @@ from ..features import LazyCubes
 from ..labels import assign_folds
 from ..networks import (
     CompactNetwork,
+    Objective,
     PaperNetwork,
     ReducerNetwork,
     one_thread,
@@ -24,6 +25,7 @@ from ._blocks import SIDE, condense
 from ._projection import solve_layer
 
 CPU = torch.device("cpu")
+Schedule = tuple[Array, Objective, list[Array]]
 
 
 def in_batches(
@@ -72,8 +74,8 @@ class Architecture(ABC):
     @abstractmethod
     def schedule(
         self, network: Any, epochs: int, batch_size: int, learning_rate: float
-    ) -> tuple[Array, dict[str, Any]]:
-        """Return the loss's targets, and the arguments for `cfrcf.networks.train`."""
+    ) -> Schedule:
+        """Return the loss's targets, the objective, and each epoch's samples."""
 
     @abstractmethod
     def finish(self, network: Any, inputs: Array) -> tuple[Array, Array]:
@@ -93,16 +95,13 @@ class Paper(Architecture):
 
     def schedule(
         self, network: Any, epochs: int, batch_size: int, learning_rate: float
-    ) -> tuple[Array, dict[str, Any]]:
+    ) -> Schedule:
         optimizer = torch.optim.Adam(
             network.parameters(), learning_rate, weight_decay=0.0001, fused=True
         )
         orders = [self.rng.permutation(self.training)] * epochs  # Shuffled only once.
-        return self.targets, {
-            "loss": cross_entropy,
-            "optimizer": optimizer,
-            "orders": orders,
-        }
+        objective = Objective(lambda x, y: cross_entropy(network(x), y), optimizer)
+        return self.targets, objective, orders
 
     def finish(self, network: Any, inputs: Array) -> tuple[Array, Array]:
         features = in_batches(network.features, inputs, self.prediction_batch)
@@ -126,7 +125,7 @@ class Compact(Architecture):
 
     def schedule(
         self, network: Any, epochs: int, batch_size: int, learning_rate: float
-    ) -> tuple[Array, dict[str, Any]]:
+    ) -> Schedule:
         # Two folds to a member: the last layer can afford to leave out less at a time.
         n_members = network.n_members
         self.folds = assign_folds(self.targets, self.groups, 2 * n_members, self.rng)
@@ -146,17 +145,17 @@ class Compact(Architecture):
             )
             return blocks[..., top : top + self.crop, left : left + self.crop] + offsets
 
+        def loss(blocks: Tensor, y: Tensor) -> Tensor:
+            logits = network(augment(blocks) if network.training else blocks)
+            return cross_entropy(logits, y, weight, ignore_index=-1)
+
         optimizer = torch.optim.AdamW(
             network.parameters(), learning_rate, weight_decay=0.05, fused=True
         )
         n_steps = epochs * -(-len(self.training) // batch_size)
-        return targets, {
-            "loss": lambda logits, y: cross_entropy(logits, y, weight, ignore_index=-1),
-            "optimizer": optimizer,
-            "scheduler": torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, n_steps),
-            "orders": [self.rng.permutation(self.training) for _ in range(epochs)],
-            "augment": augment,
-        }
+        cosine = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, n_steps)
+        orders = [self.rng.permutation(self.training) for _ in range(epochs)]
+        return targets, Objective(loss, optimizer, cosine), orders
 
     def finish(self, network: Any, inputs: Array) -> tuple[Array, Array]:
         network.brightest.fill_(peak(inputs[..., 0]) or 1)

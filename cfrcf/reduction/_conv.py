@@ -140,19 +140,20 @@ class ConvReducer(Reducer):
             plan = architecture(targets, patients, held, rng)
             _learn_levels(network, (inputs[i] for i in plan.training))
             network.to(device).to(memory_format=torch.channels_last)
-            loss_targets, schedule = plan.schedule(
+            loss_targets, objective, orders = plan.schedule(
                 network, epochs, batch_size, learning_rate
             )
             self.history_ = train(
                 network,
                 Batches(inputs, loss_targets, device),
+                [objective],
+                orders=orders,
                 batch_size=batch_size,
                 validation=self.validation_indices_,
                 patience=self.patience,
                 verbose=self.verbose,
-                **schedule,
             )
-            del schedule  # The optimiser's state is twice the size of the network.
+            del objective  # The optimiser's state is twice the size of the network.
             result = plan.finish(network.cpu(), inputs)
         self.network_ = network
         return result

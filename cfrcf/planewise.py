@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ..arrays import Array, equal_channel
-from ..base import ImageTransformer
-from ..compiled import for_each
+from .arrays import Array, equal_channel
+from .base import ImageTransformer
+from .compiled import for_each
 
 # Called with a contiguous plane (height, width) and the array to write its maps into.
 PlaneFilter = Callable[[Array, Array], None]
@@ -114,13 +114,3 @@ class Cube(ImageTransformer, ABC):
             f"{channel}_{name}" for channel in channels for name in self.map_names_
         ]
         return np.array(names, dtype=object)
-
-
-def differentiate(profile: Array, n_sides: int = 2) -> None:
-    """Replace each level of a profile by its distance from the level before it.
-
-    `profile` holds the image, then `n_sides` maps per level.
-    """
-    for index in range(len(profile) - 1, 0, -1):
-        level, before = profile[index], profile[max(index - n_sides, 0)]
-        np.subtract(np.maximum(level, before), np.minimum(level, before), out=level)
