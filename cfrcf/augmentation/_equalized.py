@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from ..arrays import Array, convert
+from ..arrays import Array
+from ..preprocessing import equalize
 
 
 class EqualizedCopy(BaseEstimator):
@@ -27,12 +28,9 @@ class EqualizedCopy(BaseEstimator):
     ) -> tuple[list[Array], Array]:
         """Return the copies, and the index of each one's source."""
         deep = [int(image.max()) for image in images if image.dtype == np.uint16]
-        deep_white = 2 ** max(deep, default=0).bit_length() - 1
-        copies = [_equalize(image, deep_white) for image in images]
+        deep_top = (2 ** max(deep, default=0).bit_length() - 1) / 65535
+        copies = [
+            equalize(image, deep_top if image.dtype == np.uint16 else 1)
+            for image in images
+        ]
         return copies, np.arange(len(images))
-
-
-def _equalize(image: Array, deep_white: int) -> Array:
-    _, places, counts = np.unique(image, return_inverse=True, return_counts=True)
-    top = deep_white / 65535 if image.dtype == np.uint16 else 1
-    return convert(counts.cumsum() / image.size * top, image.dtype)[places]

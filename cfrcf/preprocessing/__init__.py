@@ -1,7 +1,25 @@
 """Transformers from images to images."""
 
+from ._contrast import AdaptiveContrast, Equalize, equalize
+from ._crop import OcclusionCrop
+from ._edges import LaplacianOfGaussian, Sobel
 from ._grey import Grey
 from ._resize import Resize, as_picture, as_samples
 from ._standard import StandardImages, shrink
+from ._threshold import MultilevelThreshold
 
-__all__ = ["Grey", "Resize", "StandardImages", "as_picture", "as_samples", "shrink"]
+__all__ = [
+    "AdaptiveContrast",
+    "Equalize",
+    "Grey",
+    "LaplacianOfGaussian",
+    "MultilevelThreshold",
+    "OcclusionCrop",
+    "Resize",
+    "Sobel",
+    "StandardImages",
+    "as_picture",
+    "as_samples",
+    "equalize",
+    "shrink",
+]
