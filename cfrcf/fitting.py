@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from sklearn import config_context
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from .arrays import Array
+from .parts import inner_estimators
 
 
 def fit_by_patient(
@@ -40,15 +41,12 @@ def fit_by_patient(
     return model.fit(images, labels, **options)
 
 
-def _parts(value: Any) -> Iterator[Any]:
-    """Yield the estimators in `value`, but not those inside one that takes groups."""
-    if isinstance(value, BaseEstimator):
-        yield value
-        if not has_fit_parameter(value, "groups"):
-            yield from _parts(value.get_params(deep=False))
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _parts(item)
+def _parts(model: Any) -> Iterator[Any]:
+    """Yield a model and its parts, but not those inside one that takes groups."""
+    yield model
+    if not has_fit_parameter(model, "groups"):
+        for part in inner_estimators(model.get_params(deep=False)):
+            yield from _parts(part)
 
 
 def _by_patient(cv: Any) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from .arrays import Array
 from .io.scan import Window
@@ -22,6 +23,15 @@ def parts(model: Any) -> Iterator[Any]:
         if (inner := getattr(model, name, None)) is not None:
             yield from parts(inner)
             return
+
+
+def inner_estimators(value: Any) -> Iterator[Any]:
+    """Yield the estimators in a parameter's value, but not those inside them."""
+    if isinstance(value, BaseEstimator):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from inner_estimators(item)
 
 
 def first_resizer(model: Any) -> Any:

@@ -14,6 +14,7 @@ from ..fitting import fit_by_patient
 from ..labels import encode_groups, encode_labels
 from ..parts import size_and_window
 from ..preprocessing import as_picture, as_samples, shrink
+from ..settings import check_setup
 
 
 def _estimator_has(method: str) -> Any:
@@ -61,6 +62,7 @@ class Augmented(MetaEstimatorMixin, ClassifierMixin, ImageEstimator):
                 "augmenter must have an augment method, as RandomAffine does, but it "
                 f"is {self.augmenter!r}."
             )
+        check_setup(self)
         pictures = [self._picture(sample) for sample in as_samples(X)]
         classes, targets = encode_labels(y, len(pictures))
         labels, patients = classes[targets], encode_groups(groups, len(pictures))

@@ -31,8 +31,9 @@ class RandomAffine(BaseEstimator):
         The image grows or shrinks by a factor of up to ``1 + scale``.
     crop : float, default=0
         The most that is cut off each side's length, as a share, before it is stretched.
-    flip : bool, default=False
-        Mirror half of the copies left to right. Off by default, as organs have sides.
+    flip : bool or "both", default=False
+        Mirror half of the copies left to right, and with "both" also half of them top
+        to bottom. Off by default, as organs have sides.
     random_state : int or RandomState, optional
     """
 
@@ -44,7 +45,7 @@ class RandomAffine(BaseEstimator):
         shift: float = 0.05,
         scale: float = 0.1,
         crop: float = 0,
-        flip: bool = False,
+        flip: bool | str = False,
         random_state: Any = None,
     ) -> None:
         self.n_copies = n_copies
@@ -67,6 +68,8 @@ class RandomAffine(BaseEstimator):
             "crop": 0.9,
         }.items():
             check_number(name, getattr(self, name), zero=True, most=most)
+        if self.flip not in (False, True, "both"):
+            raise ValueError(f"flip must be False, True or 'both', not {self.flip!r}.")
         rng = check_random_state(self.random_state)
         sources = np.repeat(np.arange(len(images)), self.n_copies)
         copies = [self._move(images[source], rng) for source in sources.tolist()]
@@ -79,6 +82,8 @@ class RandomAffine(BaseEstimator):
         steps = kept * (1 + self.scale) ** rng.uniform(-1, 1)
         if self.flip and rng.rand() < 0.5:
             steps[1] *= -1
+        if self.flip == "both" and rng.rand() < 0.5:
+            steps[0] *= -1
         turn = np.array(
             [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
         )

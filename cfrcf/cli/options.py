@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import ast
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -12,7 +13,6 @@ import typer
 import cfrcf
 
 from .console import note
-from .settings import set_reading, set_where_known
 from .startup import heavy_imports
 
 if TYPE_CHECKING:
@@ -63,6 +63,17 @@ def _parse_window(text: str) -> tuple[float, float]:
     except ValueError:
         raise typer.BadParameter("give two numbers, such as -600,1500.") from None
     return center, width
+
+
+def _parse_parameter(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError(f"--set takes NAME=VALUE, such as epochs=5, not {text!r}.")
+    words = {"true": True, "false": False, "none": None}
+    try:
+        return name, ast.literal_eval(value)
+    except (ValueError, SyntaxError):
+        return name, words.get(value.lower(), value)
 
 
 @dataclass(frozen=True)
@@ -142,14 +153,22 @@ class Training:
     device: Annotated[
         str, _model_option(metavar="NAME", help="Where to train: auto, cpu or cuda.")
     ] = "auto"
+    set: Annotated[
+        list[str] | None,
+        _model_option(
+            metavar="NAME=VALUE",
+            help="A parameter of the recipe, such as epochs=5. Once for each.",
+        ),
+    ] = None
 
     @heavy_imports()
     def model(self, recipe: str, window: tuple[float, float] | None = None) -> Any:
         """Return the unfitted model."""
-        model = cfrcf.recipe(recipe)
-        set_reading(model, self.size, window)
-        set_where_known(model, device=self.device, random_state=self.seed, verbose=True)
-        return model
+        params = {"device": self.device, "random_state": self.seed, "verbose": True}
+        reading = {"size": self.size, "window": window}
+        params |= {name: value for name, value in reading.items() if value is not None}
+        params |= map(_parse_parameter, self.set or ())
+        return cfrcf.recipe(recipe, **params)
 
 
 @dataclass(frozen=True)
@@ -170,12 +189,19 @@ def as_typed(*groups: Any) -> list[str]:
     for group in groups:
         for field in fields(group):
             value = getattr(group, field.name)
-            if field.name != "path" and value != field.default:
+            if isinstance(value, list):
+                words += [f"--{field.name}={_last_name(item)}" for item in value]
+            elif field.name != "path" and value != field.default:
                 text = value.name if isinstance(value, Path) else str(value)
                 text = ",".join(map(str, value)) if isinstance(value, tuple) else text
                 flag = f"--{field.name.replace('_', '-')}"
                 words.append(flag if value is True else f"{flag}={text}")
     return words
+
+
+def _last_name(parameter: str) -> str:
+    name, _, value = parameter.partition("=")
+    return f"{name}={Path(value).name if Path(value).is_file() else value}"
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:

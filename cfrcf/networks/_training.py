@@ -19,19 +19,6 @@ from ._batches import Batches
 History = dict[str, list[float]]
 
 
-def initialise(network: nn.Module, rng: np.random.Generator) -> None:
-    """Give a network made on the meta device torch's usual start, drawn from `rng`."""
-    generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
-    network.to_empty(device="cpu")
-    for layer in network.modules():
-        if isinstance(layer, nn.Conv1d | nn.Conv2d | nn.Linear):
-            bound = layer.weight[0].numel() ** -0.5
-            for parameter in layer.parameters():
-                nn.init.uniform_(parameter, -bound, bound, generator)
-        elif isinstance(layer, nn.BatchNorm2d):
-            layer.reset_parameters()
-
-
 @contextmanager
 def _repeatable_convolutions() -> Iterator[None]:
     cudnn = torch.backends.cudnn
@@ -41,6 +28,13 @@ def _repeatable_convolutions() -> Iterator[None]:
         yield
     finally:
         cudnn.deterministic, cudnn.benchmark = before
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # New in torch.
+    return bool(capabilities.get("avx512_bf16"))
 
 
 @contextmanager
@@ -79,6 +73,14 @@ class Objective:
             self.scheduler.step()
 
 
+def shuffled(
+    n_samples: int, epochs: int, batch_size: int, rng: np.random.Generator
+) -> list[Array]:
+    """Return each epoch's order, less a last batch of one, which has no variance."""
+    n_used = n_samples - (n_samples % batch_size == 1 and n_samples > 1)
+    return [rng.permutation(n_samples)[:n_used] for _ in range(epochs)]
+
+
 def train(
     network: nn.Module,
     data: Batches,
@@ -88,6 +90,7 @@ def train(
     batch_size: int,
     validation: Array | None = None,
     patience: int | None = None,
+    cpu_bfloat16: bool = False,
     verbose: bool = False,
 ) -> History:
     """Train `network`, which is on the data's device, and leave it in eval mode.
@@ -103,6 +106,8 @@ def train(
     patience : int, optional
         Stop after so many epochs without a new lowest validation loss, and go back to
         the weights that had it.
+    cpu_bfloat16 : bool, default=False
+        Compute in bfloat16 on a CPU that has instructions for it, as a GPU always does.
 
     Returns
     -------
@@ -110,7 +115,7 @@ def train(
         Each epoch's mean ``"loss"`` and ``"validation_loss"``, by the first objective.
     """
     # bfloat16 has float32's range, so gradients need no scaling.
-    mixed = data.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+    mixed = (cpu_bfloat16 or data.device.type != "cpu") and _has_bfloat16(data.device)
     batch_numbers = count(1)
 
     def apply(objective: Objective, inputs: Tensor, targets: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""The whole method as one classifier."""
+"""From images to probabilities."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
@@ -6,41 +6,21 @@ from typing import Any, ClassVar, Self
 import joblib
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, TransformerMixin, clone
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.svm import LinearSVC
+from sklearn.base import ClassifierMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import check_is_fitted
 
-from .arrays import Array
-from .base import ImageEstimator
-from .calibration import Calibrated
-from .cnn import Softmax
-from .features import (
-    AttributeProfile,
-    CubeUnion,
-    GaborCube,
-    LazyCubes,
-    LocalBinaryPattern,
-)
-from .labels import encode_groups, encode_labels
-from .parameters import check_choice
-from .preprocessing import StandardImages
-from .reduction import ConvReducer, Reducer
-
-
-def default_features() -> CubeUnion:
-    """Return the cube that `CFRCFClassifier` builds unless it is given another."""
-    attributes = {"area": (10, 100, 1000, 10000), "inertia": (0.2, 0.3, 0.5)}
-    return CubeUnion(
-        [
-            ("profile", AttributeProfile(attributes, differential=True)),
-            ("gabor", GaborCube()),
-            ("lbp1", LocalBinaryPattern(8, 1, output="indicators")),
-            ("lbp2", LocalBinaryPattern(8, 2, output="indicators")),
-        ]
-    )
+from ..arrays import Array
+from ..base import ImageEstimator
+from ..calibration import Calibrated
+from ..cnn import Softmax
+from ..features import LazyCubes
+from ..labels import encode_groups, encode_labels
+from ..preprocessing import StandardImages
+from ..reduction import ConvReducer, Reducer
+from ..settings import check_setup
+from ._steps import DEFAULT_STEPS, make_steps
 
 
 class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
@@ -61,6 +41,9 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
     classifier : "svm", "rf", "softmax" or a classifier, default="svm"
         A linear SVM, a random forest, or any scikit-learn classifier. "softmax" is the
         last layer of ``ConvReducer(architecture="paper")``, and is not calibrated.
+    join : transformer, optional
+        From the resized images to more features, such as ``FrozenBackbone()``. They
+        are standardised, and together weigh as much as the reducer's.
     size : int or (height, width), default=150
     window : (center, width), optional
         The CT window for DICOM files, in place of their own.
@@ -76,7 +59,7 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
     Attributes
     ----------
     classes_ : ndarray
-    images_, features_, reducer_, classifier_
+    images_, features_, reducer_, join_, classifier_
         The fitted steps, in order.
     grouped_ : bool
         Whether `fit` was given `groups`, so that its inner splits kept patients whole.
@@ -91,6 +74,8 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
     """
 
     __metadata_request__fit: ClassVar = {"groups": True, "shared": UNUSED}
+    join: Any = None
+    join_: Any = None
 
     def __init__(
         self,
@@ -98,6 +83,7 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
         reducer: Any = None,
         classifier: Any = "svm",
         *,
+        join: Any = None,
         size: int | tuple[int, int] = 150,
         window: tuple[float, float] | None = None,
         device: str = "auto",
@@ -108,6 +94,7 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
         self.features = features
         self.reducer = reducer
         self.classifier = classifier
+        self.join = join
         self.size = size
         self.window = window
         self.device = device
@@ -117,10 +104,7 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters; ``reducer__epochs`` and the like reach the default parts."""
-        for name, make in {
-            "features": default_features,
-            "reducer": ConvReducer,
-        }.items():
+        for name, make in DEFAULT_STEPS.items():
             is_addressed = any(key.startswith(f"{name}__") for key in params)
             if is_addressed and params.get(name, getattr(self, name)) is None:
                 params[name] = make()
@@ -151,9 +135,10 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
             `compare` puts a store of cubes that outlives the training set.
         """
         seed = int(check_random_state(self.random_state).randint(2**31))
-        features, reducer, classifier = self._steps(seed)
+        features, reducer, classifier, join = make_steps(self, seed)
         # A fit that fails half-way must not leave new steps before an old classifier.
         self.__dict__.pop("classifier_", None)
+        check_setup(self)
         self.images_ = StandardImages(self.size, window=self.window, n_jobs=self.n_jobs)
         images = self.images_.fit_transform(X)
         self.classes_, targets = encode_labels(y, len(images))
@@ -173,14 +158,14 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
 
         inputs = features, reducer, images, targets, patients
         self.features_, self.reducer_, rows, unseen = _once(reduce, inputs, shared)
+        self.join_ = None if join is None else join.fit(images, targets)
+        n_reduced, rows = rows.shape[1], self._joined(rows, images)
         self.classifier_: Softmax | Calibrated
         if isinstance(classifier, Softmax):
-            self.centre_, self.spread_ = np.zeros_like(rows[0]), 1.0
+            self.centre_, self.spread_ = np.zeros_like(rows[0]), np.ones_like(rows[0])
             self.classifier_ = classifier.adopt(self.reducer_.network_.classify)
             return self
-        # One scale for all features keeps the weights that the reducer gave them.
-        self.centre_ = rows.mean(axis=0)
-        self.spread_ = float(np.sqrt(rows.var(axis=0).sum())) or 1.0
+        self.centre_, self.spread_ = rows.mean(axis=0), _spreads(rows, n_reduced)
         self.classifier_ = Calibrated(classifier, seed).fit(
             (rows - self.centre_) / self.spread_, targets, patients, unseen
         )
@@ -191,7 +176,7 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
         check_is_fitted(self)
         images = self.images_.transform(X)
         cubes = self._cubes(images, self.features_, self.reducer_)
-        return self.reducer_.transform(cubes)
+        return self._joined(self.reducer_.transform(cubes), images)
 
     def predict_proba(self, X: Any) -> Array:
         """Return each class's probability, in the order of `classes_`."""
@@ -206,10 +191,16 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         """Name the reduced features."""
         check_is_fitted(self)
-        return self.reducer_.get_feature_names_out()
+        steps = (step for step in (self.reducer_, self.join_) if step is not None)
+        return np.concatenate([step.get_feature_names_out() for step in steps])
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classifier_")
+
+    def _joined(self, rows: Array, images: Array) -> Array:
+        if self.join_ is None:
+            return rows
+        return np.hstack([rows, self.join_.transform(images)])
 
     def _cubes(self, images: Array, extractor: Any, reducer: Any) -> Any:
         """Build the cubes, unless the reducer can ask for a few at a time."""
@@ -217,39 +208,13 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
             return LazyCubes(images, extractor, self.n_jobs)
         return extractor.transform(images)
 
-    def _steps(self, seed: int) -> list[Any]:
-        """Return unfitted copies of the three steps, with this model's settings."""
-        classifier = self.classifier
-        if not hasattr(classifier, "fit"):
-            check_choice("classifier", classifier, ("svm", "rf", "softmax"))
-            classifier = {
-                "svm": LinearSVC(C=0.02, dual=False, class_weight="balanced"),
-                "rf": RandomForestClassifier(class_weight="balanced"),
-                "softmax": Softmax(),
-            }[classifier]
-        is_papers = getattr(self.reducer, "architecture", None) == "paper"
-        if isinstance(classifier, Softmax) and not is_papers:
-            raise ValueError(
-                "classifier='softmax' needs reducer=ConvReducer(architecture='paper')."
-            )
-        for name, step in ("features", self.features), ("reducer", self.reducer):
-            if step is not None and not hasattr(step, "transform"):
-                raise ValueError(f"{name} must be a transformer, not {step!r}.")
-        features = default_features() if self.features is None else self.features
-        reducer = ConvReducer() if self.reducer is None else self.reducer
-        steps = clone([features, reducer, classifier])
-        # What each setting replaces, so that a step's own choices stand.
-        settings = {
-            "random_state": (None, seed),
-            "device": ("auto", self.device),
-            "verbose": (False, self.verbose),
-        }
-        for step in steps:
-            for key, value in step.get_params().items():
-                unset, setting = settings.get(key.rpartition("__")[2], (UNUSED, None))
-                if type(value) is type(unset) and value == unset:
-                    step.set_params(**{key: setting})
-        return steps
+
+def _spreads(rows: Array, n_reduced: int) -> Array:
+    """Return what gives the reduced and the joined features a variance of 1 in all."""
+    reduced, joined = np.split(rows.var(axis=0), [n_reduced])
+    # One scale for all keeps the weights that the reducer gave them.
+    variances = np.r_[np.full_like(reduced, reduced.sum()), joined * len(joined)]
+    return np.sqrt(np.where(variances > 1e-12, variances, 1))
 
 
 def _once(

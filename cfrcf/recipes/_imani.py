@@ -1,4 +1,4 @@
-"""Ready estimators, by name."""
+"""The fifteen methods of Imani's paper."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,18 +6,17 @@ from typing import Any
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
-from .classifier import CFRCFClassifier
-from .cnn import ImageAlone
-from .features import (
+from ..classifier import CFRCFClassifier
+from ..cnn import ImageAlone
+from ..features import (
     AttributeProfile,
     GaborCube,
     LocalBinaryPattern,
     MorphologicalProfile,
 )
-from .parameters import check_choice
-from .reduction import ConvReducer, FirstComponent
+from ..reduction import ConvReducer, FirstComponent
 
-Maker = Callable[[], Any]
+Maker = Callable[..., Any]
 Step = tuple[str, Maker]  # What it is in words, and how to make it.
 
 _CUBES: dict[str, Step] = {
@@ -54,9 +53,7 @@ def _chain(*steps: Step) -> Maker:
     return make
 
 
-# The first line of a maker's docstring is what ``cfrcf recipes`` says of it.
-RECIPES: dict[str, Maker] = {
-    "cfrcf": CFRCFClassifier,
+IMANI: dict[str, Maker] = {
     **{
         f"{family}-{kind}-{head}": _chain(cube, reducer, classifier)
         for family, reducer in _REDUCERS.items()
@@ -71,33 +68,3 @@ RECIPES: dict[str, Maker] = {
         ("The image alone", ImageAlone), _NETWORK, ("its softmax", lambda: "softmax")
     ),
 }
-# The default, and one baseline of each kind that trains in seconds.
-QUICK_RECIPES = (
-    "cfrcf",
-    "conventional-mp-rf",
-    "conventional-gabor-svm",
-    "conventional-lbp-rf",
-)
-
-
-def recipe(name: str, **params: Any) -> Any:
-    """Return the unfitted estimator called `name`, with any `params` set on it.
-
-    Parameters
-    ----------
-    name : str
-        "cfrcf" is the default model. Imani's methods are "cnn",
-        ``cfrcf-{mp,gabor,emap}-{svm,rf}`` and
-        ``conventional-{mp,gabor,emap,lbp}-{svm,rf}``.
-    **params
-        As for ``set_params``, such as ``reducer__epochs=10``.
-
-    Examples
-    --------
-    >>> recipe("cfrcf", random_state=0)
-    CFRCFClassifier(random_state=0)
-    >>> recipe("conventional-mp-rf").reducer
-    FirstComponent()
-    """
-    check_choice("recipe", name, RECIPES)
-    return RECIPES[name]().set_params(**params)

@@ -5,8 +5,8 @@ from typing import Any, Self
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
 
-from .arrays import Array
-from .planewise import Cube, PlaneFilter
+from ..arrays import Array
+from ..planewise import Cube, PlaneFilter
 
 
 class ImageAlone(Cube):

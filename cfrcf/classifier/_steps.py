@@ -1,0 +1,69 @@
+"""The steps that the classifier's parameters stand for."""
+
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.svm import LinearSVC
+
+from ..cnn import Softmax
+from ..features import AttributeProfile, CubeUnion, GaborCube, LocalBinaryPattern
+from ..parameters import check_choice
+from ..reduction import ConvReducer
+
+
+def default_features() -> CubeUnion:
+    """Return the cube that `CFRCFClassifier` builds unless it is given another."""
+    attributes = {"area": (10, 100, 1000, 10000), "inertia": (0.2, 0.3, 0.5)}
+    return CubeUnion(
+        [
+            ("profile", AttributeProfile(attributes, differential=True)),
+            ("gabor", GaborCube()),
+            ("lbp1", LocalBinaryPattern(8, 1, output="indicators")),
+            ("lbp2", LocalBinaryPattern(8, 2, output="indicators")),
+        ]
+    )
+
+
+DEFAULT_STEPS = {"features": default_features, "reducer": ConvReducer}
+_CLASSIFIERS = {
+    "svm": LinearSVC(C=0.02, dual=False, class_weight="balanced"),
+    "rf": RandomForestClassifier(class_weight="balanced"),
+    "softmax": Softmax(),
+}
+# The value at which a step leaves each setting to the classifier.
+_UNSET = {"random_state": None, "device": "auto", "verbose": False}
+
+
+def make_steps(model: Any, seed: int) -> list[Any]:
+    """Return unfitted copies of `features`, `reducer`, `classifier` and `join`."""
+    steps = {name: getattr(model, name) for name in (*DEFAULT_STEPS, "join")}
+    for name, step in steps.items():
+        if step is None:
+            steps[name] = DEFAULT_STEPS.get(name, lambda: None)()
+        elif not hasattr(step, "transform"):
+            raise ValueError(f"{name} must be a transformer, not {step!r}.")
+    features, reducer, join = steps.values()
+    classifier = model.classifier
+    if not hasattr(classifier, "fit"):
+        check_choice("classifier", classifier, _CLASSIFIERS)
+        classifier = _CLASSIFIERS[classifier]
+    is_papers = getattr(reducer, "architecture", None) == "paper"
+    if isinstance(classifier, Softmax) and not (is_papers and join is None):
+        raise ValueError(
+            "classifier='softmax' needs reducer=ConvReducer(architecture='paper'), "
+            "and no join."
+        )
+    settings = {"random_state": seed, "device": model.device, "verbose": model.verbose}
+    return [
+        None if step is None else _fill_in(clone(step), settings)
+        for step in (features, reducer, classifier, join)
+    ]
+
+
+def _fill_in(step: Any, settings: dict[str, Any]) -> Any:
+    for key, value in step.get_params().items():
+        name = key.rpartition("__")[2]
+        if name in _UNSET and repr(value) == repr(_UNSET[name]):
+            step.set_params(**{key: settings[name]})
+    return step
