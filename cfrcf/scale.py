@@ -9,10 +9,15 @@ PeakRange = tuple[float, float]
 _settled = ContextVar("settled", default=False)
 
 
+def is_settled() -> bool:
+    """Return whether this is inside `scale_is_settled`."""
+    return _settled.get()
+
+
 @contextmanager
-def scale_is_settled() -> Iterator[None]:
+def scale_is_settled(settled: bool = True) -> Iterator[None]:
     """Skip the check for pictures from `read_image`: a dark one is truly dark."""
-    token = _settled.set(True)
+    token = _settled.set(settled or is_settled())
     try:
         yield
     finally:
@@ -32,7 +37,7 @@ def check_scale(found: float, fitted: PeakRange, *, below: float, above: float) 
     """
     dimmest, brightest = fitted
     is_odd = not min(brightest / below, dimmest / 2) < found < brightest * above
-    if is_odd and found and brightest and not _settled.get():
+    if is_odd and found and brightest and not is_settled():
         raise ValueError(
             "The input is on another scale than the training data: its peak is "
             f"{found / brightest:.3g} times theirs. uint8 must span 0..255, uint16 "

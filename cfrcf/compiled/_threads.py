@@ -3,17 +3,30 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 
-import joblib
+from joblib.parallel import get_active_backend
 
-_cpu_count = cache(joblib.cpu_count)
+from ..parallel.shares import core_share, cpu_count
 
 
 @cache
 def _pool(n_threads: int, process: int) -> ThreadPoolExecutor:
     """Keep threads between calls. A forked process has none, and gets its own."""
     return ThreadPoolExecutor(n_threads, "cfrcf")
+
+
+def _count_threads(n_jobs: int | None) -> int:
+    """Read `n_jobs` as threads here, where joblib's backend might count a cluster's."""
+    if n_jobs == 0:
+        raise ValueError("n_jobs must not be 0: give 1 or more, or -1 for all cores.")
+    if n_jobs is None:
+        n_jobs = min(get_active_backend()[1] or 1, cpu_count())
+    share = core_share()
+    if n_jobs < 0:
+        return max(1, (share or cpu_count()) + 1 + n_jobs)
+    return min(n_jobs, share or n_jobs)
 
 
 def for_each(work: Callable[[int], None], count: int, n_jobs: int | None) -> None:
@@ -31,14 +44,12 @@ def for_each(work: Callable[[int], None], count: int, n_jobs: int | None) -> Non
             for _ in indices:  # After an error or Ctrl-C, leave nothing to the others.
                 pass
 
-    if count < 2:
-        n_jobs = 1
-    elif n_jobs is not None and n_jobs < 0:
-        n_jobs += _cpu_count() + 1
-    else:
-        n_jobs = joblib.effective_n_jobs(n_jobs)
-    n_helpers = min(n_jobs, count) - 1
-    helpers = [_pool(n_jobs - 1, os.getpid()).submit(drain) for _ in range(n_helpers)]
+    n_threads = _count_threads(n_jobs) if count > 1 else 1
+    # The context tells a helper that it is in a Dask worker too.
+    helpers = [
+        _pool(n_threads - 1, os.getpid()).submit(copy_context().run, drain)
+        for _ in range(min(n_threads, count) - 1)
+    ]
     drain()
     for helper in helpers:
         if not helper.cancel():  # One that is still queued has nothing left to do.

@@ -1,0 +1,54 @@
+"""Connect to a Dask cluster."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import joblib
+
+from ..extras import import_extra
+
+
+@contextmanager
+def on_cluster(scheduler: Any, timeout: float = 10) -> Iterator[None]:
+    """Run the block's joblib work on a Dask cluster.
+
+    This is ``joblib.parallel_config(backend="dask")``, except that it checks the
+    cluster first, and that scikit-learn's own searches outlast a worker's death too.
+
+    Parameters
+    ----------
+    scheduler : str or distributed.Client
+        An address, such as ``tcp://127.0.0.1:8786``, or a client, which stays open.
+    timeout : float, default=10
+        The seconds to wait for the scheduler, and again for a first worker.
+
+    Raises
+    ------
+    ConnectionError
+        If the scheduler does not answer, or has no workers.
+    ValueError
+        If the scheduler or a worker lacks this version of cfrcf.
+    """
+    distributed = import_extra("distributed", "dask")
+    from ._backend import Backend
+
+    with ExitStack() as stack:
+        client = scheduler
+        if not isinstance(scheduler, distributed.Client):
+            try:
+                client = stack.enter_context(
+                    distributed.Client(
+                        str(scheduler), timeout=timeout, set_as_default=False
+                    )
+                )
+            except (OSError, ValueError, TypeError, RuntimeError) as error:
+                cause = " ".join(str(error).split()).rstrip(".")
+                raise ConnectionError(
+                    f"Cannot reach a Dask scheduler at {scheduler}: {cause}. Give the "
+                    "address that 'dask scheduler' printed."
+                ) from error
+        backend = Backend(client=client, wait_for_workers_timeout=timeout)
+        backend.check_cluster()
+        stack.enter_context(joblib.parallel_config(backend=backend))
+        yield
