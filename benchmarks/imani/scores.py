@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Iterator
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from cfrcf import ConvReducer, recipe, save_model
-from cfrcf.evaluation import Evaluation, cells, compare, comparison
+from cfrcf.evaluation import Evaluation, compare
 
 from ..tables import Row, figure
 from .protocols import Experiment, Protocol
@@ -51,26 +50,23 @@ def run_family(
     in_full = protocol.leaks and experiment.design.winner in family
     models = {name: make_model(name, experiment, in_full) for name in family}
 
-    def run_and_keep(model: Any, *arguments: Any) -> Any:
-        """Save the model, which `compare` drops, for the study's other parts."""
-        name = next(name for name in family if models[name] is model)
+    def keep(name: str, _: int, fitted: Any) -> None:
+        """Save the model for the study's other parts."""
         print(experiment.name, name, file=sys.stderr)
-        cell, fitted = cells.run_cell(model, *arguments)
         if protocol.leaks:
             save_model(fitted, experiment.model_file(name))
-        return cell, fitted
 
-    with patch.object(comparison, "run_cell", run_and_keep):
-        return compare(
-            models,
-            experiment.images,
-            experiment.labels,
-            protocol.groups,
-            [protocol.split],
-            copies=None,  # They are in the groups, or else meant to leak.
-            folder=experiment.folder / "cells",
-            cube_bytes=0,  # Each training time includes its cubes.
-        ).evaluations
+    return compare(
+        models,
+        experiment.images,
+        experiment.labels,
+        protocol.groups,
+        [protocol.split],
+        copies=None,  # They are in the groups, or else meant to leak.
+        folder=experiment.folder / "cells",
+        cube_bytes=0,  # Each training time includes its cubes.
+        on_model=keep,
+    ).evaluations
 
 
 def scores(experiment: Experiment) -> Iterator[Row]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..fitting import fit_by_patient
 from ..parts import loss_history
+from .metrics import one_hot
 from .plans import Plan, take
 from .predictions import classify
 from .splits import Split
@@ -55,7 +56,7 @@ def run_cell(
     middle = time.perf_counter()
     predicted, probabilities = classify(fitted, take(images, test))
     cell = Cell(
-        predicted=plan.classes.searchsorted(predicted).tolist(),
+        predicted=one_hot(predicted, plan.classes).argmax(axis=1).tolist(),
         probabilities=probabilities.tolist(),
         history=loss_history(fitted),
         fit_seconds=middle - start,

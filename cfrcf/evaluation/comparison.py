@@ -15,10 +15,11 @@ from ..arrays import Array
 from ..io.outputs import check_destination, whole_files
 from ..persistence.versions import library_versions
 from .bootstrap import Interval, estimate
-from .cells import Cell, check_model, run_cell
+from .cells import Cell, check_model
 from .cross_validation import Evaluation, pool
 from .cube_store import CubeStore
 from .fingerprints import fingerprint
+from .grid import Grid
 from .metrics import OVERALL, resample_metrics
 from .plans import Copies, make_plan
 from .splits import Split
@@ -69,7 +70,9 @@ def compare(
     random_state: int | None = 0,
     folder: str | PathLike[str] | None = None,
     cube_bytes: int = 2**31,
+    n_jobs: int | None = None,
     on_cell: Callable[[str, int, int, bool], object] | None = None,
+    on_model: Callable[[str, int, Any], object] | None = None,
 ) -> Comparison:
     """Evaluate several models on the same splits, sharing and saving the work.
 
@@ -87,10 +90,17 @@ def compare(
         Keeps each finished cell, which is one model on one split. A later call reuses
         it if the data, split, parameters and library versions are all the same.
     cube_bytes : int, default=2 GiB
-        The memory for cubes. Those that do not fit are built again for each split.
+        The memory for cubes, in each process. Those that do not fit are built again
+        for each split.
+    n_jobs : int, optional
+        As in `evaluate`. A job is one split of the models that share a reducer.
     on_cell : callable, optional
-        Called before each cell with the model's name, the split's number, the number
-        of splits, and whether the cell was saved earlier.
+        Called with each cell's model name, the split's number, the number of splits,
+        and whether the cell was saved earlier: before the fit, or with several jobs
+        when it has ended.
+    on_model : callable, optional
+        Called after each fit with the model's name, the split's number and the fitted
+        model, which is otherwise dropped. A cell that was saved earlier has none.
 
     Returns
     -------
@@ -102,23 +112,36 @@ def compare(
         check_model(model)
     plan = make_plan(images, labels, groups, splits, copies, random_state)
     data = folder and (fingerprint(images, labels, plan.groups), library_versions())
-    cells: dict[str, list[Cell]] = {name: [] for name in models}
-    store = CubeStore(cube_bytes)
+    numbers = range(1, len(plan.splits) + 1)
     # Splits outermost, so that only one split's reducers are ever in memory.
-    for number, split in enumerate(plan.splits, start=1):
-        shared = {"cubes": store}
-        for name, model in models.items():
-            path = Path(folder, _file_name(model, data, split)) if folder else None
-            cell = _load(path) if path else None
-            if on_cell:
-                on_cell(name, number, len(plan.splits), cell is not None)
-            if cell is None:
-                cell, _ = run_cell(model, images, plan, split, shared)
-                if path:
-                    with whole_files(path) as (draft,):
-                        draft.write_text(json.dumps(asdict(cell)), "utf-8")
-            cells[name].append(cell)
-    return Comparison({name: pool(plan, own, []) for name, own in cells.items()})
+    places = [(name, number) for number in numbers for name in models]
+    cells, paths = {}, {}
+
+    def announce(name: str, number: int, is_saved: bool = False) -> None:
+        if on_cell:
+            on_cell(name, number, len(numbers), is_saved)
+
+    if folder:
+        for name, number in places:
+            split = plan.splits[number - 1]
+            paths[name, number] = Path(folder, _file_name(models[name], data, split))
+            if cell := _load(paths[name, number]):
+                cells[name, number] = cell
+                announce(name, number, is_saved=True)
+
+    inputs = dict.fromkeys(models, images)
+    grid = Grid(dict(models), inputs, plan, CubeStore(cube_bytes), bool(on_model))
+    missing = [place for place in places if place not in cells]
+    for place, cell, fitted in grid.run(missing, n_jobs, announce):
+        cells[place] = cell
+        if on_model:
+            on_model(*place, fitted)
+        if folder:
+            with whole_files(paths[place]) as (draft,):
+                draft.write_text(json.dumps(asdict(cell)), "utf-8")
+    return Comparison(
+        {name: pool(plan, [cells[name, n] for n in numbers], []) for name in models}
+    )
 
 
 def _file_name(model: Any, data: object, split: Split) -> str:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array
-from .cells import Cell, check_model, run_cell
-from .metrics import Scores, score_predictions
+from .cells import Cell, check_model
+from .grid import Grid
+from .metrics import Scores, one_hot, score_predictions
 from .outside import has_ids
 from .plans import Copies, Plan, make_plan
 from .splits import Split
@@ -93,6 +94,7 @@ def evaluate(
     *,
     copies: Copies = "find",
     random_state: int | None = 0,
+    n_jobs: int | None = None,
     on_fold: Callable[[int, int], object] | None = None,
 ) -> Evaluation:
     """Fit a fresh copy of a model on each split, and score what it held out.
@@ -115,8 +117,13 @@ def evaluate(
         search. None allows copies to leak.
     random_state : int or None, default=0
         Draws the folds.
+    n_jobs : int, optional
+        How many splits are fitted at once, each in its own process; -1 is one per
+        core. None is 1, or what ``joblib.parallel_config`` says: with
+        ``backend="dask"``, the whole cluster.
     on_fold : callable, optional
-        Called before each fit with its number, from 1, and the number of fits.
+        Called with each fit's number, from 1, and the number of fits: before the fit,
+        or with several jobs when it has ended.
 
     Returns
     -------
@@ -129,14 +136,15 @@ def evaluate(
     """
     check_model(model)
     plan = make_plan(images, labels, groups, splits, copies, random_state)
-    cells, models = [], []
-    for number, split in enumerate(plan.splits, start=1):
-        if on_fold:
-            on_fold(number, len(plan.splits))
-        cell, fitted = run_cell(model, images, plan, split)
-        cells.append(cell)
-        models.append(fitted)
-    return pool(plan, cells, models)
+    numbers = range(1, len(plan.splits) + 1)
+    cells, models = {}, {}
+    for (_, number), cell, fitted in Grid({"": model}, {"": images}, plan).run(
+        [("", number) for number in numbers],
+        n_jobs,
+        lambda _, number: on_fold and on_fold(number, len(numbers)),
+    ):
+        cells[number], models[number] = cell, fitted
+    return pool(plan, [cells[n] for n in numbers], [models[n] for n in numbers])
 
 
 def pool(plan: Plan, cells: list[Cell], models: list[Any]) -> Evaluation:
@@ -185,14 +193,15 @@ def pool(plan: Plan, cells: list[Cell], models: list[Any]) -> Evaluation:
 def _per_patient(
     plan: Plan, tested: Array, patients: Array, probabilities: Array
 ) -> Scores:
-    keys = patients * len(plan.classes) + plan.classes.searchsorted(plan.labels[tested])
+    targets = one_hot(plan.labels[tested], plan.classes).argmax(axis=1)
+    keys = patients * len(plan.classes) + targets
     _, firsts, cases = np.unique(keys, return_index=True, return_inverse=True)
     means = [np.bincount(cases, p) / np.bincount(cases) for p in probabilities.T]
     return _score_likeliest(plan, tested[firsts], np.transpose(means))
 
 
 def _majority(plan: Plan, tested: Array) -> Scores:
-    shares = (plan.labels[tested, None] == plan.classes).mean(axis=0)
+    shares = one_hot(plan.labels[tested], plan.classes).mean(axis=0)
     return _score_likeliest(plan, tested, np.tile(shares, (len(tested), 1)))
 
 

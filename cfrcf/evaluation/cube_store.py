@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..features import CubeUnion
+from ..parallel import memory_share
 
 
 class CubeStore:
@@ -22,9 +23,13 @@ class CubeStore:
     """
 
     def __init__(self, capacity: int) -> None:
-        self._room = capacity
+        self._capacity, self._n_bytes = capacity, 0
         self._cubes: dict[tuple[str, bytes], Array] = {}
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel empty: each worker keeps the cubes that it has built."""
+        return CubeStore, (self._capacity,)
 
     def stand_in(self, extractor: Any) -> Any:
         """Return a fitted extractor's double, whose ``transform`` remembers."""
@@ -53,9 +58,10 @@ class CubeStore:
         return np.stack([cubes[key] for key in keys])
 
     def _keep(self, key: tuple[str, bytes], cube: Array) -> None:
+        capacity = min(self._capacity, memory_share() / 4)
         with self._lock:
-            if cube.nbytes <= self._room:
-                self._room -= cube.nbytes
+            if key not in self._cubes and self._n_bytes + cube.nbytes <= capacity:
+                self._n_bytes += cube.nbytes
                 self._cubes[key] = cube.copy(order="K")
 
 

@@ -130,7 +130,8 @@ def resample_metrics(
 
 def one_hot(labels: ArrayLike, classes: ArrayLike) -> Array:
     """Mark each label's class, in an array of shape (n_images, n_classes)."""
-    is_class = np.asarray(labels)[:, None] == np.asarray(classes)
+    # As objects, or a 1 would become "1" only in a list that also holds a string.
+    is_class = np.asarray(labels, object)[:, None] == np.asarray(classes, object)
     if not (len(is_class) and is_class.any(axis=1).all()):
         raise ValueError("There must be labels, and each must be one of the classes.")
     return is_class

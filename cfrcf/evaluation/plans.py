@@ -68,7 +68,9 @@ def make_plan(
     except ValueError as error:
         cause = " The test images have copies among the training images."
         raise ValueError(f"{error}{cause if any(lost) else ''}") from None
-    return Plan(labels, np.unique(labels[safe[0][0]]), patients, groups, safe, lost)
+    trained = labels[safe[0][0]]
+    classes, _ = encode_labels(trained, len(trained))
+    return Plan(labels, classes, patients, groups, safe, lost)
 
 
 def check_columns(
@@ -77,7 +79,10 @@ def check_columns(
     """Return the labels and patients as arrays, if each image has one of each."""
     classes, targets = encode_labels(labels, len(images))
     encode_groups(patients, len(images))
-    return classes[targets], None if patients is None else np.asarray(patients)
+    if patients is None:
+        return classes[targets], None
+    ids = np.array(np.asarray(patients).tolist())
+    return classes[targets], ids.astype(str) if ids.dtype == object else ids
 
 
 def apart_from(train: Array, test: Array, groups: Array) -> Array:

@@ -5,9 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+# Classes whose ``predict`` is known. By name, since importing them would import torch.
+_PIPELINE = "sklearn.pipeline.Pipeline"
+_AUGMENTED = "cfrcf.augmentation._augmented.Augmented"
+_LIKELIEST = "cfrcf.classifier.CFRCFClassifier", "cfrcf.cnn._base.NetworkClassifier"
+
 
 def classify(model: Any, images: Any) -> tuple[NDArray[Any], NDArray[np.float64]]:
-    """Return what ``predict`` and ``predict_proba`` give.
+    """Return what ``predict`` and ``predict_proba`` give, in one pass if that is safe.
 
     Parameters
     ----------
@@ -22,9 +27,24 @@ def classify(model: Any, images: Any) -> tuple[NDArray[Any], NDArray[np.float64]
     """
     if not hasattr(model, "predict_proba"):
         return model.predict(images), np.empty((len(images), 0))
+    source = _source_of_predictions(model)
+    if source == _AUGMENTED:
+        return classify(model.estimator_, images)
+    if source == _PIPELINE:
+        for _, step in model.steps[:-1]:
+            if step not in (None, "passthrough"):
+                images = step.transform(images)
+        return classify(model.steps[-1][1], images)
     probabilities = model.predict_proba(images)
-    # Ours predict the likeliest class, which saves a second pass over the images.
-    # Others may not: they can have a threshold of their own.
-    if type(model).__module__.startswith("cfrcf."):
+    # Others need not predict the likeliest class: they can have their own threshold.
+    if source in _LIKELIEST:
         return model.classes_[probabilities.argmax(axis=1)], probabilities
     return model.predict(images), probabilities
+
+
+def _source_of_predictions(model: Any) -> str:
+    """Name the class that last defined either of the model's two methods."""
+    for cls in type(model).__mro__:
+        if vars(cls).keys() & {"predict", "predict_proba"}:
+            return f"{cls.__module__}.{cls.__qualname__}"
+    return ""

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
+from ..labels import encode_groups, encode_labels
+
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
 
 
@@ -41,13 +43,10 @@ def make_folds(
     >>> sorted(len(test) for train, test in folds)
     [3, 3]
     """
-    labels = np.asarray(labels)
-    patients = np.arange(len(labels)) if groups is None else np.asarray(groups)
-    classes = np.unique(labels).tolist()
-    if len(classes) < 2:
-        raise ValueError(f"At least two classes are needed, but found only {classes}.")
-    for label in classes:
-        count = len(np.unique(patients[labels == label]))
+    classes, targets = encode_labels(labels, len(np.asarray(labels)))
+    patients = encode_groups(groups, len(targets))
+    for target, label in enumerate(classes.tolist()):
+        count = len(np.unique(patients[targets == target]))
         if count < n_folds:
             raise ValueError(
                 f"Too few {'images' if groups is None else 'patients'} for {n_folds} "
@@ -56,7 +55,7 @@ def make_folds(
             )
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
     folds = splitter(n_folds, shuffle=True, random_state=random_state)
-    return list(folds.split(labels, labels, groups))
+    return list(folds.split(targets, targets, None if groups is None else patients))
 
 
 def check_splits(
@@ -72,7 +71,9 @@ def check_splits(
                 f"{shared} of a split's {'images' if groups is None else 'patients'} "
                 "are in both its training and its test part."
             )
-        if unseen := np.setdiff1d(labels[test], labels[train]).tolist():
+        if unseen := sorted(
+            {*labels[test].tolist()} - {*labels[train].tolist()}, key=str
+        ):
             raise ValueError(f"A split has no training images of the classes {unseen}.")
     if len({frozenset(labels[train]) for train, _ in splits}) != 1:
         raise ValueError(

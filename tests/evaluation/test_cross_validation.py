@@ -114,7 +114,7 @@ def test_folds_follow_the_seed(near_copies):
 @pytest.mark.parametrize(
     ("labels", "groups", "cause"),
     [
-        ("aaaaaa", None, r"two classes.*only \['a'\]"),
+        ("aaaaaa", None, "only one class, 'a'"),
         ("aaabbb", [1, 2, 3, 4, 4, 5], "Too few patients for 3 folds: class 'b' has 2"),
         ("aaaaab", None, "Too few images for 3 folds: class 'b' has 1"),
     ],
