@@ -32,13 +32,16 @@ def audit(data: Data, test: Outside = None) -> None:
 
 def run_audit(dataset: "Dataset", sketches: Any, with_split: bool) -> "Audit":
     """Audit a data set, and its split if that will be used."""
+    import joblib
+
     from .. import evaluation
 
     note("Looking for copies and shortcuts")
     splits = dataset.splits if with_split else None
-    return evaluation.audit(
-        sketches, dataset.labels, dataset.groups, splits, dataset.paths
-    )
+    with joblib.parallel_config(backend="sequential"):  # Too small for a cluster.
+        return evaluation.audit(
+            sketches, dataset.labels, dataset.groups, splits, dataset.paths
+        )
 
 
 def show_findings(result: "Audit", names: Sequence[str] = ()) -> None:

@@ -7,9 +7,11 @@ from .audit import show_findings
 from .console import note, say, show_table
 from .destinations import check_folder
 from .options import Data, Recipes, Testing, Training, as_typed, output_folder
+from .scheduler import with_scheduler
 from .study import read_study
 
 
+@with_scheduler
 def compare(
     data: Data,
     training: Training,

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -57,10 +57,10 @@ def show_table(header: list[str], rows: list[list[str]]) -> None:
     print()
 
 
-def in_batches(
-    items: Any, description: str, batch_size: int = 64, quiet: bool = False
+def with_progress(
+    items: Iterable[Any], total: int, description: str, quiet: bool = False
 ) -> Iterator[Any]:
-    """Yield a few items at a time, under a progress bar if someone is watching."""
+    """Yield the items, under a progress bar if someone is watching."""
     console = Console(stderr=True, markup=False, emoji=False)
     with Progress(
         *Progress.get_default_columns(),
@@ -70,7 +70,4 @@ def in_batches(
         redirect_stdout=False,
         disable=quiet or not console.is_terminal,
     ) as progress:
-        task = progress.add_task(description, total=len(items))
-        for start in range(0, len(items), batch_size):
-            yield items[start : start + batch_size]
-            progress.advance(task, batch_size)
+        yield from progress.track(items, total, description=description)

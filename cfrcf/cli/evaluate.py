@@ -11,6 +11,7 @@ from .audit import run_audit, show_findings
 from .console import note, say, show_table
 from .destinations import check_folder
 from .options import RECIPE, Data, Recipe, Testing, Training, as_typed, output_folder
+from .scheduler import with_scheduler
 from .study import Study, read_study
 
 Folder = Annotated[Path, output_folder("report.html, metrics.json and predictions.csv")]
@@ -22,6 +23,7 @@ Mistakes = Annotated[
 ]
 
 
+@with_scheduler
 def demo(
     training: Training,
     recipe: Recipe = RECIPE,
@@ -43,6 +45,7 @@ def demo(
     _evaluate(study, recipe, model, training.seed, command, output, mistakes)
 
 
+@with_scheduler
 def evaluate(
     data: Data,
     training: Training,

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from .console import in_batches, note, note_failure
+from .console import note, note_failure, with_progress
 from .options import Images, ModelFile, output_folder
 from .reading import list_images, load_classifier
 
@@ -47,7 +47,9 @@ def explain(
 
     n_failed = 0
     write_csv(sys.stdout, [["file", "label", "probability", "heat_map"]])
-    for (file,) in in_batches(files, "Explaining", 1, quiet=sys.stdout.isatty()):
+    for file in with_progress(
+        files, len(files), "Explaining", quiet=sys.stdout.isatty()
+    ):
         try:
             found = evaluation.explain(model, file, label and classes[label])
         except (ValueError, OSError) as error:

@@ -1,8 +1,8 @@
 """``cfrcf extract``."""
 
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,10 +10,11 @@ import typer
 
 import cfrcf
 
-from .console import in_batches, note
+from .console import note, with_progress
 from .destinations import check_output
 from .options import Data
 from .reading import shrinker
+from .scheduler import with_scheduler
 from .startup import heavy_imports
 
 _CUBES = {
@@ -23,9 +24,9 @@ _CUBES = {
     "lbp": "LocalBinaryPattern",
 }
 _SIZE = 150
-_PIXELS_PER_BATCH = 2**20
 
 
+@with_scheduler
 def extract(
     data: Data,
     output: Annotated[
@@ -48,7 +49,9 @@ def extract(
     ] = None,
 ) -> None:
     """Save each image's cube, or a model's features, for other tools."""
-    from ..io.outputs import write_npz
+    from ..batches import transform_many
+    from ..io.outputs import nearest_folder, write_npz
+    from ..io.spool import Spool
     from ..parts import size_and_window
 
     is_table = output.suffix.lower() == ".csv"
@@ -64,32 +67,64 @@ def extract(
         if not hasattr(transformer, "transform"):
             raise ValueError(f"{model_file} holds a model that gives no features.")
         size, window = size_and_window(transformer)
-        dataset = replace(data, window=window).load(shrinker(size))
-        images, maps = dataset.images, {}
+        data, shrink = replace(data, window=window), shrinker(size)
     else:
-        dataset = data.load(shrinker(size or _SIZE))
-        images = cfrcf.Resize(size or _SIZE).fit_transform(dataset.images)
-        transformer = getattr(cfrcf, _CUBES[cube or "mp"])(n_jobs=-1).fit(images)
-        maps = {"maps": transformer.get_feature_names_out().astype(str)}
-    check_output(output, data.files(dataset))
+        shrink = shrinker(size or _SIZE)
 
-    facts: dict[str, Any] = {"file": dataset.names, "label": dataset.labels}
-    if dataset.groups is not None:
-        facts["patient"] = dataset.groups
-    batch_size = 1 + _PIXELS_PER_BATCH // images[0].size
-    batches = map(transformer.transform, in_batches(images, "Extracting", batch_size))
-    if is_table:
-        _write_table(output, facts, batches)
-    else:
-        arrays = {f"{name}s": column for name, column in facts.items()} | maps
-        write_npz(output, arrays, "features", batches, len(images))
+    # Patients, channels and depth are known only when every file has been read. Until
+    # then the images wait beside the output, since the temporary folder can be memory.
+    with tempfile.TemporaryFile(dir=nearest_folder(output)) as file:
+        spool = Spool(file)
+        dataset = cfrcf.load_dataset(
+            **vars(data),
+            prepare=lambda image: spool.put(shrink(image)),
+            require_labels=False,
+        )
+        note(*dataset.notes)
+        check_output(output, data.files(dataset))
+        images: Iterator[Any] = map(spool.get, dataset.images)
+        maps = {}
+        if not model_file:
+            examples = cfrcf.Resize(size or _SIZE).fit_transform(
+                spool.examples.values()
+            )
+            transformer = getattr(cfrcf, _CUBES[cube or "mp"])(n_jobs=-1).fit(examples)
+            maps["maps"] = transformer.get_feature_names_out().astype(str)
+            images = (_stored_like(examples[0], image) for image in images)
+        features = transform_many(transformer, images)
+        rows = with_progress(features, len(dataset), "Extracting")
+        if is_table:
+            _write_table(output, _facts(dataset), rows)
+        else:
+            arrays = {f"{name}s": column for name, column in _facts(dataset).items()}
+            write_npz(output, arrays | maps, "features", rows, len(dataset))
     note(f"Wrote {output}.")
 
 
-def _write_table(path: Path, facts: dict[str, Any], batches: Iterable[Any]) -> None:
+def _stored_like(example: Any, image: Any) -> Any:
+    """Give an image the channels and the dtype that the whole set needs."""
+    import numpy as np
+
+    from ..arrays import convert
+
+    image = np.atleast_3d(convert(image, example.dtype))
+    return np.broadcast_to(image, np.atleast_3d(example).shape)
+
+
+def _facts(dataset: Any) -> dict[str, Any]:
+    """Return the columns that are known of the images."""
+    facts = {"file": dataset.names}
+    if any(dataset.labels):
+        facts["label"] = dataset.labels
+    if dataset.groups is not None:
+        facts["patient"] = dataset.groups
+    return facts
+
+
+def _write_table(path: Path, facts: dict[str, Any], rows: Iterable[Any]) -> None:
     from ..io.outputs import open_text, whole_files, write_csv
 
-    vectors = (features.ravel() for features in chain.from_iterable(batches))
+    vectors = (features.ravel() for features in rows)
     with whole_files(path) as (draft,), open_text(draft) as file:
         for row, (*cells, vector) in enumerate(
             zip(*facts.values(), vectors, strict=True)

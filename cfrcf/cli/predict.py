@@ -2,23 +2,19 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-import cfrcf
-
-from .console import in_batches, note, note_failure
+from .console import note, note_failure, with_progress
 from .destinations import check_among_images, check_output
 from .options import Images, ModelFile
-from .reading import list_images, load_classifier, shrinker
+from .reading import list_images, load_classifier
+from .scheduler import with_scheduler
 
-_N_READERS = 4
 
-
+@with_scheduler
 def predict(
     model_file: ModelFile,
     paths: Images,
@@ -40,8 +36,7 @@ def predict(
 
     failed: list[Path] = []
     # Rows that go to the terminal show the progress themselves.
-    batches = in_batches(files, "Predicting", quiet=not output and sys.stdout.isatty())
-    rows = _rows(model, batches, failed)
+    rows = _rows(model, files, failed, quiet=not output and sys.stdout.isatty())
     if output:
         with whole_files(output) as (draft,), open_text(draft) as file:
             write_csv(file, rows)
@@ -59,42 +54,21 @@ def predict(
 
 
 def _rows(
-    model: Any, batches: Iterator[Sequence[Path]], failed: list[Path]
+    model: Any, files: Sequence[Path], failed: list[Path], quiet: bool
 ) -> Iterator[list[Any]]:
     """Yield the header and a row per image, adding the files that fail to a list."""
+    from ..batches import predict_many
     from ..report.tables import probability_columns
+
+    def skip(position: int, error: Exception) -> None:
+        note_failure(files[position], error)
+        failed.append(files[position])
 
     classes = model.classes_ if hasattr(model, "predict_proba") else []
     yield ["file", "label", *probability_columns(classes)]
-    with ThreadPoolExecutor(_N_READERS) as readers:
-        classify_files = partial(_classify_files, model, readers)
-        for batch in batches:
-            try:
-                yield from classify_files(batch)
-            except (ValueError, OSError):
-                # One at a time, so that a bad file costs only its own row.
-                for path in batch:
-                    try:
-                        yield from classify_files([path])
-                    except (ValueError, OSError) as error:
-                        note_failure(path, error)
-                        failed.append(path)
-
-
-def _classify_files(
-    model: Any, readers: ThreadPoolExecutor, paths: Sequence[Path]
-) -> list[list[Any]]:
-    from ..evaluation.predictions import classify
-    from ..parts import size_and_window
-
-    size, window = size_and_window(model)
-    shrink = shrinker(size)
-    images = list(
-        readers.map(lambda path: shrink(cfrcf.read_image(path, window)), paths)
-    )
-    return [
-        [str(path), label, *probabilities]
-        for path, label, probabilities in zip(
-            paths, *classify(model, images), strict=True
-        )
-    ]
+    results = predict_many(model, files, on_error=skip)
+    for path, result in zip(
+        files, with_progress(results, len(files), "Predicting", quiet), strict=True
+    ):
+        if result:
+            yield [str(path), result.label, *result.probabilities]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ..io.folders import Listing, list_folder
@@ -24,8 +25,9 @@ def take_inventory(
     worksheet: str | None,
     chosen: Mapping[str, str],
     patient_level: int | None,
+    require_labels: bool,
 ) -> Inventory:
-    """List the labelled images under `root`; `chosen` names columns by their role."""
+    """List the images under `root`; `chosen` names columns by their role."""
     clone = None if chosen else public_collection(root)
     if clone and sheet in (None, *clone.sheets):
         return clone
@@ -45,11 +47,14 @@ def take_inventory(
     labelled_by_sheet = any(entry.label for entry in inventory.entries)
     apply_folders(inventory, patient_level)
     n_classes = len({entry.label for entry in inventory.entries} - {""})
-    if tables and not used and (sheet or names or n_classes < 2):
+    if tables and not used and (sheet or names or (require_labels and n_classes < 2)):
         cause = "has no column that names the images"
         raise tables[0].ask_for("file", cause, tables[0].header)
     if not (labelled_by_sheet or inventory.problems):
-        _check_folders_give_classes(root, n_classes, used)
+        if require_labels:
+            _check_folders_give_classes(root, n_classes, used)
+        elif used and n_classes < 2:  # Such as images/, beside a sheet of patients.
+            inventory.entries = [replace(e, label="") for e in inventory.entries]
 
     n_others = len(set(listing.others).difference(inventory.sheets))
     if n_others or listing.hidden:

@@ -38,6 +38,7 @@ def load_dataset(
     split_column: str | None = None,
     patient_level: int | None = None,
     patient_pattern: str | None = None,
+    require_labels: bool = True,
 ) -> Dataset:
     """Read labelled images, with their patients and any given split.
 
@@ -63,6 +64,8 @@ def load_dataset(
     patient_pattern : str, optional
         A regular expression that finds the patient in a file's name. Its first
         group is the ID, or else the whole match.
+    require_labels : bool, default=True
+        If False, a set with no labels at all is read too. Each label is then "".
 
     Returns
     -------
@@ -96,7 +99,7 @@ def load_dataset(
         }
         chosen = {role: name for role, name in columns.items() if name}
         inventory = take_inventory(
-            *_locate(path, sheet), worksheet, chosen, patient_level
+            *_locate(path, sheet), worksheet, chosen, patient_level, require_labels
         )
         scans = _decode(inventory, window, prepare)
     _raise_problems(path, inventory)
@@ -109,6 +112,7 @@ def load_dataset(
     if window is not None and not any(scan.is_ct for scan in scans):
         inventory.notes.append("The window changed nothing: no file is a DICOM CT.")
     labels = [entry.label for entry in entries]
+    tally = _tally(labels) if any(labels) else "no labels"
     return Dataset(
         images=_stack([scan.image for scan in scans]),
         labels=np.array(labels),
@@ -116,7 +120,7 @@ def load_dataset(
         paths=[entry.path for entry in entries],
         names=[entry.name for entry in entries],
         splits=splits,
-        notes=[f"{count(len(labels), 'image')}: {_tally(labels)}.", *inventory.notes],
+        notes=[f"{count(len(labels), 'image')}: {tally}.", *inventory.notes],
         sheets=list(dict.fromkeys(inventory.sheets)),
     )
 

@@ -47,11 +47,17 @@ def check_destination(
             raise ValueError(f"{path} is one of the inputs. Choose another output.")
         if not os.access(target, os.W_OK):
             raise OSError(f"Cannot write {path}: it is read-only.")
-    folder = next(parent for parent in target.parents if parent.exists())
+    folder = nearest_folder(target)
     try:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise OSError(f"Cannot write {path}: {error.strerror} ({folder}).") from error
+
+
+def nearest_folder(path: Path) -> Path:
+    """Return the folder of a file to be written, or the nearest above that exists."""
+    parents = Path(os.path.realpath(path)).parents
+    return next(parent for parent in parents if parent.exists())
 
 
 @contextmanager
@@ -120,7 +126,7 @@ def write_npz(
     path: Path,
     arrays: Mapping[str, ArrayLike],
     name: str,
-    batches: Iterable[NDArray[Any]],
+    rows: Iterable[NDArray[Any]],
     n_rows: int,
 ) -> None:
     """Write an ``.npz`` whole or not at all, with one array too large to hold.
@@ -132,8 +138,8 @@ def write_npz(
         The small arrays.
     name : str
         The large array's name.
-    batches : iterable of ndarray
-        Its rows, a few at a time.
+    rows : iterable of ndarray
+        Its rows, which are written as they are produced.
     n_rows : int
         How many rows there are in all; at least one.
     """
@@ -142,9 +148,9 @@ def write_npz(
             with archive.open(f"{key}.npy", "w") as file:
                 np.save(file, array, allow_pickle=False)
         with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-            for number, batch in enumerate(batches):
+            for number, row in enumerate(rows):
                 if number == 0:
-                    shape = (n_rows, *batch.shape[1:])
-                    header = {"descr": batch.dtype.str, "fortran_order": False}
+                    shape = (n_rows, *row.shape)
+                    header = {"descr": row.dtype.str, "fortran_order": False}
                     npy.write_array_header_1_0(file, header | {"shape": shape})
-                file.write(batch.tobytes())
+                file.write(row.tobytes())

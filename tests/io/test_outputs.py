@@ -101,10 +101,10 @@ def test_a_name_that_is_not_unicode_can_be_written(tmp_path):
     assert (tmp_path / "out.csv").read_text("utf-8") == "caf\\udce9,é\n"
 
 
-def test_numpy_reads_an_array_that_was_written_in_batches(tmp_path, rng):
+def test_numpy_reads_an_array_that_was_written_row_by_row(tmp_path, rng):
     cubes = rng.random((7, 2, 3, 4), np.float32).transpose(0, 2, 3, 1)
     path = tmp_path / "out.npz"
-    write_npz(path, {"files": ["a"]}, "cubes", np.array_split(cubes, 3), 7)
+    write_npz(path, {"files": ["a"]}, "cubes", iter(cubes), 7)
     with np.load(path) as archive:
         np.testing.assert_array_equal(archive["cubes"], cubes, strict=True)
         assert archive["files"].tolist() == ["a"]
