@@ -35,10 +35,8 @@ class Generator(nn.Module):
     def forward(self, targets: Tensor, randomness: torch.Generator) -> Tensor:
         """Draw one image for each class index in `targets`."""
         noise = torch.randn(len(targets), N_LATENT, generator=randomness)
-        # As loud as the noise, or the class would be lost in it.
-        classes = (
-            one_hot(targets, self.n_classes) * N_LATENT**0.5 * (self.n_classes > 1)
-        )
+        # Louder than one noise value, or the class is lost among a hundred.
+        classes = one_hot(targets, self.n_classes) * (3 if self.n_classes > 1 else 0)
         code = torch.cat([noise.to(targets.device), classes], dim=1)
         return self.layers(code[..., None, None])
 
