@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Classes whose ``predict`` is known. By name, since importing them would import torch.
-_PIPELINE = "sklearn.pipeline.Pipeline"
-_AUGMENTED = "cfrcf.augmentation._augmented.Augmented"
-_LIKELIEST = "cfrcf.classifier.CFRCFClassifier", "cfrcf.cnn._base.NetworkClassifier"
+_PIPELINE = "sklearn.Pipeline"
+_AUGMENTED = "cfrcf.Augmented"
+_LIKELIEST = "cfrcf.CFRCFClassifier", "cfrcf.NetworkClassifier"
 
 
 def classify(model: Any, images: Any) -> tuple[NDArray[Any], NDArray[np.float64]]:
@@ -43,8 +43,8 @@ def classify(model: Any, images: Any) -> tuple[NDArray[Any], NDArray[np.float64]
 
 
 def _source_of_predictions(model: Any) -> str:
-    """Name the class that last defined either of the model's two methods."""
+    """Name the package and the class that last defined either of the two methods."""
     for cls in type(model).__mro__:
         if vars(cls).keys() & {"predict", "predict_proba"}:
-            return f"{cls.__module__}.{cls.__qualname__}"
+            return f"{cls.__module__.partition('.')[0]}.{cls.__qualname__}"
     return ""

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import cfrcf
 
@@ -47,3 +48,22 @@ def test_mistakes(refused, scans, model_file):
     assert "its own --cube" in refused(*with_model, "--size", 9, "-o", "out.npz")
     assert "one of the inputs" in refused(*with_model, "-o", model_file)
     assert "one of the inputs" in refused(*with_model, "-o", scans / "labels.csv")
+
+
+@pytest.mark.parametrize("sheet", ["", "file,patient\n0.png,a\n1.png,a\n2.png,b"])
+def test_unlabelled_images_of_mixed_kinds(run, rng, sheet):
+    Path("new/images").mkdir(parents=True)
+    paths = [Path("new/images" if sheet else "new", f"{n}.png") for n in range(3)]
+    kinds = ((9, 9), np.uint8), ((30, 20, 3), np.uint8), ((9, 12), np.uint16)
+    for path, (shape, dtype) in zip(paths, kinds, strict=True):
+        Image.fromarray(rng.integers(np.iinfo(dtype).max, None, shape, dtype)).save(
+            path
+        )
+    Path("new/notes.csv").write_text(sheet or "colour,taste\nred,sweet")
+    assert run("extract", "new", "--size", 8, "-o", "out/cubes.npz").status == 0
+    images = cfrcf.Resize(8).fit_transform(paths)
+    expected = cfrcf.MorphologicalProfile().fit_transform(images)
+    with np.load("out/cubes.npz") as archive:
+        np.testing.assert_array_equal(archive["features"], expected, strict=True)
+        assert ("labels" in archive, "patients" in archive) == (False, bool(sheet))
+    assert sorted(path.name for path in Path().iterdir()) == ["new", "out"]

@@ -1,3 +1,5 @@
+from enum import Enum
+
 import numpy as np
 import pytest
 from sklearn.dummy import DummyClassifier
@@ -106,3 +108,32 @@ def test_cubes_are_built_once_for_training_and_change_no_result():
         n_for_training.append(Counted.n_built - len(models) * n)
     assert n_for_training[0] > n_for_training[1] == n
     np.testing.assert_array_equal(*results)
+
+
+Finding = Enum("Finding", ["OPACITY", "CLEAR"])
+
+
+@pytest.mark.parametrize("classes", [(Finding.CLEAR, Finding.OPACITY), (1, "b")])
+def test_labels_and_patients_need_no_order(classes, tmp_path):
+    phantoms = cfrcf.make_phantoms(6, 16)
+    images, labels, groups = phantoms.images, phantoms.labels, phantoms.groups
+    model = cfrcf.recipe("conventional-lbp-svm", size=16, random_state=0)
+    plain = evaluate(model, images, labels, groups, 2)
+    odd = [classes[int(label == "opacity")] for label in labels]
+    patients = np.array([0 if g == min(groups) else g for g in groups], object)
+    for result in (
+        evaluate(model, images, odd, patients, 2),
+        compare({"": model}, images, odd, patients, 2, folder=tmp_path).evaluations[""],
+    ):
+        assert list(result.classes) == list(classes)
+        assert list(result.labels) == odd
+        assert result.scores.confusion == plain.scores.confusion
+        assert result.per_patient.auc == plain.per_patient.auc
+
+
+def test_each_fitted_model_is_handed_over_once(data, tmp_path):
+    calls = []
+    for _ in range(2):
+        compare(MODELS, *data, 2, folder=tmp_path, on_model=lambda *c: calls.append(c))
+    assert [call[:2] for call in calls] == [(m, n) for n in (1, 2) for m in MODELS]
+    assert calls[0][2].coef_.shape == (1, 3)
