@@ -10,6 +10,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
+from torch.optim.swa_utils import update_bn
 
 from ..arrays import Array
 from ..features import LazyCubes
@@ -29,6 +30,7 @@ from ..parameters import check_choice, check_number
 from ..reduction import Reducer
 
 _BATCH_PIXELS = 2**18
+_NORM_BATCHES = 12
 
 
 class NetworkReducer(HoldsNetwork, Reducer):
@@ -101,15 +103,19 @@ class NetworkClassifier(ClassifierMixin, NetworkReducer):
         device, rng = choose_device(self.device), make_rng(self.random_state)
         network = self._start(rng).to(device).to(memory_format=torch.channels_last)
         orders = self._orders(len(cubes), rng)
+        data = Batches(cubes.whole(), targets, device)
         self.history_ = train(
             network,
-            Batches(cubes.whole(), targets, device),
+            data,
             [self._objective(network, targets, len(orders[0]), device)],
             orders=orders,
             batch_size=self.batch_size,
             cpu_bfloat16=True,
             verbose=self.verbose,
         )
+        # After few steps, the running averages still lag far behind the weights.
+        sample = orders[0][: _NORM_BATCHES * self.batch_size]
+        update_bn(data.split(sample, self.batch_size), network)
         self.network_ = network.cpu()
         return self
 

@@ -110,7 +110,7 @@ def hho_cnn(
     network = FineTuned(backbone, weights, epochs=epochs, learning_rate=0.0003)
     return _on_grey(
         224,
-        crop=bool(crop) and OcclusionCrop(locator),
+        crop=bool(crop) and OcclusionCrop(locator, min_side=0.75),
         contrast=AdaptiveContrast(),
         equalize=Equalize(),
         thresholds=n_thresholds != 0 and MultilevelThreshold(n_thresholds, solver),

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from cfrcf import load_model, make_phantoms, recipe, save_model
-from cfrcf.recipes import RECIPES
+from cfrcf.recipes._imani import IMANI
 
 SAVED = sorted(Path(__file__).with_name("saved").glob("*.cfrcf"))
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", ["cfrcf", *IMANI])
 def test_every_recipe_answers_identically_and_names_no_one(name, tmp_path):
     phantoms = make_phantoms(n_patients=10, size=16)
     model = recipe(name, size=16, window=(40, 400), random_state=0)
