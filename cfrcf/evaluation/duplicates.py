@@ -1,5 +1,6 @@
 """Find the copies of each picture, and keep them together."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +13,7 @@ from .neighbours import similar_pairs
 from .sketches import sketch_all
 
 _MISSES_PER_IMAGE = 3
+_MISSES_BETWEEN_SETS = 3
 _N_RANDOM_PAIRS = 64
 
 
@@ -64,13 +66,19 @@ def _merge_near_copies(sets: DisjointSet, thumbnails: Array) -> None:
     )
     # A copy is among an image's nearest, so a few misses end its search.
     misses = np.zeros(len(thumbnails), int)
+    # Two pictures with many copies each would otherwise be compared over and over.
+    misses_between: Counter[frozenset[int]] = Counter()
     while True:
         for pair in members[similar_pairs(shapes[members], rng)]:
-            if misses[pair].min() < _MISSES_PER_IMAGE and not sets.connected(*pair):
-                if distance(*thumbnails[pair]) < limit:
-                    sets.merge(*pair)
-                else:
-                    misses[pair] += 1
+            if misses[pair].min() >= _MISSES_PER_IMAGE or sets.connected(*pair):
+                continue
+            roots = frozenset(sets[member] for member in pair)
+            is_open = misses_between[roots] < _MISSES_BETWEEN_SETS
+            if is_open and distance(*thumbnails[pair]) < limit:
+                sets.merge(*pair)
+            else:
+                misses[pair] += 1
+                misses_between[roots] += 1
         if sets.n_subsets == len(members):
             return
         # Many close copies hide the farther ones, so search again with one of each.

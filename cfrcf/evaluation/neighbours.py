@@ -20,11 +20,13 @@ def similar_pairs(directions: Array, rng: np.random.Generator) -> Array:
     for _ in range(_N_TREES if len(directions) > _LEAF_SIZE else 1):
         for leaf in _leaves(directions, np.arange(len(directions)), rng):
             table = directions[leaf] @ directions[leaf].T
-            nearest = np.argsort(-table, axis=1)[:, : _N_NEIGHBOURS + 1]
+            last = min(_N_NEIGHBOURS, len(leaf) - 1)
+            nearest = np.argpartition(-table, last, axis=1)[:, : last + 1]
             pairs.append(np.c_[leaf.repeat(nearest.shape[1]), leaf[nearest].ravel()])
             cosines.append(np.take_along_axis(table, nearest, axis=1).ravel())
-    unique, where = np.unique(np.sort(np.vstack(pairs)), axis=0, return_index=True)
-    ranked = unique[np.argsort(-np.concatenate(cosines)[where], kind="stable")]
+    found = np.sort(np.vstack(pairs))
+    where = np.unique(found @ [len(directions), 1], return_index=True)[1]
+    ranked = found[where[np.argsort(-np.concatenate(cosines)[where], kind="stable")]]
     return ranked[ranked[:, 0] != ranked[:, 1]]
 
 

@@ -42,7 +42,7 @@ def sketch(image: Any) -> Array:
         image = read_image(image)
     image = check_images(np.asarray(image)[None])[0]
     height, width, channels = image.shape
-    grey = Image.fromarray(to_unit(image).mean(axis=-1))
+    grey = Image.fromarray(sum(map(to_unit, np.moveaxis(image, -1, 0))) / channels)
     thumbnail = np.asarray(grey.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
     return np.array((thumbnail, height, width, 8 * image.itemsize, channels), _SKETCH)
 
