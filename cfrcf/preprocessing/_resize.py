@@ -106,24 +106,12 @@ class Resize(ImageTransformer):
 
     def fit_transform(self, X: Any, y: ArrayLike | None = None) -> Array:
         """Fit and resize, reading each file once."""
-        pictures = self._read(X)
-        images = self._stack(pictures, max(picture.shape[-1] for picture in pictures))
-        self._learn_channels(images)
-        return images
+        return self._stack(self._training_pictures(X), self.n_channels_in_)
 
     def transform(self, X: Any) -> Array:
         """Return (n, height, width) if grey, otherwise (n, height, width, channels)."""
         check_is_fitted(self)
-        pictures = self._read(X)
-        if self.n_channels_in_ == 1:
-            # A list may mix grey and colour; an array's channels are its format.
-            pictures = [
-                to_grey(p)
-                if p.shape[-1] == 3 and (not _is_stack(X) or is_grey(p))
-                else p
-                for p in pictures
-            ]
-        return self._stack(pictures, self.n_channels_in_)
+        return self._stack(self._new_pictures(as_samples(X)), self.n_channels_in_)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         """Name the channels."""
@@ -132,25 +120,51 @@ class Resize(ImageTransformer):
     def _resize(self, picture: Array) -> Array:
         return resample(picture, *height_and_width(self.size))
 
-    def _read(self, X: Any) -> list[Array]:
+    def _read(self, samples: Array | list[Any]) -> list[Array]:
         check_window(self.window)
-        pictures = list(as_samples(X))
+        pictures, is_checked = list(samples), _is_stack(samples)
 
         def read(index: int) -> None:
-            pictures[index] = self._resize(as_picture(pictures[index], self.window))
+            sample = pictures[index]
+            picture = sample if is_checked else as_picture(sample, self.window)
+            pictures[index] = self._resize(picture)
 
         for_each(read, len(pictures), self.n_jobs)
         return pictures
 
-    def _stack(self, pictures: list[Array], n_channels: int) -> Array:
+    def _training_pictures(self, X: Any) -> list[Array]:
+        pictures = self._read(as_samples(X))
+        n_channels = max(picture.shape[-1] for picture in pictures)
+        _check_channels(pictures, n_channels)
+        self.n_channels_in_, self.grey_in_ = n_channels, all(map(is_grey, pictures))
+        return pictures
+
+    def _new_pictures(self, samples: Array | list[Any]) -> list[Array]:
+        pictures = self._read(samples)
+        if self.n_channels_in_ == 1:
+            # A list may mix grey and colour; an array's channels are its format.
+            pictures = [
+                to_grey(p)
+                if p.shape[-1] == 3 and (not _is_stack(samples) or is_grey(p))
+                else p
+                for p in pictures
+            ]
+        _check_channels(pictures, self.n_channels_in_)
+        return pictures
+
+    @staticmethod
+    def _stack(pictures: list[Array], n_channels: int) -> Array:
         dtype = np.result_type(*{picture.dtype for picture in pictures})
         images = np.empty((len(pictures), *pictures[0].shape[:2], n_channels), dtype)
         for image, picture in zip(images, pictures, strict=True):
-            found = picture.shape[-1]
-            if found != n_channels and (found, n_channels) != (1, 3):
-                raise ValueError(
-                    f"An image has {found} channel(s), but the training images have "
-                    f"{n_channels}."
-                )
             image[...] = convert(picture, dtype)
         return images[..., 0] if n_channels == 1 else images
+
+
+def _check_channels(pictures: list[Array], n_channels: int) -> None:
+    for found in (picture.shape[-1] for picture in pictures):
+        if found != n_channels and (found, n_channels) != (1, 3):
+            raise ValueError(
+                f"An image has {found} channel(s), but the training images have "
+                f"{n_channels}."
+            )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array, convert, peak, to_unit
 from ..scale import check_scale, peak_range
@@ -29,12 +30,26 @@ def shrink(image: Array, size: Size) -> Array:
                 f"{high:.4g}: divide by the value of white, or convert to uint8."
             )
         image = convert(np.clip(image, 0, 1), np.uint16)
-    if image.dtype == np.uint16:
-        coarse = (image >> 8).astype(np.uint8)
-        if np.array_equal(coarse, image.astype(np.uint8)):  # Multiples of 257.
-            image = coarse
+    # One row rules out nearly every deep picture.
+    if image.dtype == np.uint16 and _has_8_bits(image[len(image) // 2]):
+        image = image.astype(np.uint8) if _has_8_bits(image) else image
     resized = resample(np.atleast_3d(image), *height_and_width(size))
     return resized if image.ndim == 3 else resized[..., 0]
+
+
+def _has_8_bits(values: Array) -> bool:
+    """Say whether all uint16 `values` are multiples of 257."""
+    return np.array_equal((values >> 8).astype(np.uint8), values.astype(np.uint8))
+
+
+def _is_deep(pictures: list[Array]) -> bool:
+    return any(picture.dtype == np.uint16 for picture in pictures)
+
+
+def _tint(picture: Array) -> float:
+    """Return the mean difference between a picture's channels."""
+    channels = np.moveaxis(picture[::4, ::4], -1, 0).copy()
+    return float(to_unit(np.ptp(channels, axis=0)).mean())
 
 
 class StandardImages(Resize):
@@ -47,43 +62,41 @@ class StandardImages(Resize):
 
     def fit_transform(self, X: Any, y: ArrayLike | None = None) -> Array:
         """Learn the range and the colourfulness, and return the standard images."""
-        images = super().fit_transform(X)
-        self.peaks_ = peak_range(map(peak, images))
-        is_deep = images.dtype == np.uint16
+        pictures = self._training_pictures(X)
+        self.peaks_ = peak_range(map(peak, pictures))
+        is_deep = _is_deep(pictures)
         self.white_ = (
             2.0 ** math.ceil(math.log2(self.peaks_[1] or 1)) if is_deep else 1.0
         )
-        self.make_grey_ = False
-        if self.n_channels_in_ == 3:
-            tints = [
-                to_unit(np.ptp(image[::4, ::4], axis=-1)).mean() for image in images
-            ]
-            self.make_grey_ = bool(np.median(tints) < _TINT * self.white_)
-        return self._standardise(images)
+        self.make_grey_ = self.n_channels_in_ == 3 and bool(
+            np.median(list(map(_tint, pictures))) < _TINT * self.white_
+        )
+        return self._standardise(pictures)
 
     def transform(self, X: Any) -> Array:
         """Return the standard images."""
+        check_is_fitted(self)
         samples = as_samples(X)
-        images = super().transform(samples)
+        pictures = self._new_pictures(samples)
         # A dark 8-bit picture is plausible, and so is any file; 12 bits for 16 are not.
-        below: float = 100 if images.dtype == np.uint8 else 15
+        below: float = 15 if _is_deep(pictures) else 100
         if any(map(is_path, samples)):
             below = math.inf
         # What is much brighter than the learned white would be lost in it.
         above = 30 if self.white_ == 1 else 3
-        check_scale(peak(images), self.peaks_, below=below, above=above)
-        return self._standardise(images)
+        check_scale(max(map(peak, pictures)), self.peaks_, below=below, above=above)
+        return self._standardise(pictures)
 
     def _resize(self, picture: Array) -> Array:
         return shrink(picture, self.size)
 
-    def _standardise(self, images: Array) -> Array:
-        if images.dtype == np.uint8 and self.white_ == 1 and not self.make_grey_:
-            return images
-        shape = images.shape[:3] if self.make_grey_ else images.shape
-        standard = np.empty(shape, np.uint8)
-        for target, image in zip(standard, images, strict=True):
-            unit = to_unit(image)
-            unit = to_grey(unit)[..., 0] if self.make_grey_ else unit
-            target[...] = np.rint(np.minimum(unit / self.white_, 1) * 255)
-        return standard
+    def _standardise(self, pictures: list[Array]) -> Array:
+        n_channels = 1 if self.make_grey_ else self.n_channels_in_
+        return self._stack(list(map(self._standard, pictures)), n_channels)
+
+    def _standard(self, picture: Array) -> Array:
+        loses_colour = self.make_grey_ and picture.shape[-1] > 1
+        if picture.dtype == np.uint8 and self.white_ == 1 and not loses_colour:
+            return picture
+        unit = to_grey(to_unit(picture)) if loses_colour else to_unit(picture)
+        return np.rint(np.minimum(unit / self.white_, 1) * 255).astype(np.uint8)
