@@ -1,6 +1,6 @@
 """The conventions for image arrays, and their checks."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -8,6 +8,29 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 Array = NDArray[Any]
 
 _DTYPES = (np.uint8, np.uint16, np.float32, np.float64)
+
+
+class Stack(Protocol):
+    """Images (n, height, width, channels), in an array or fetched on demand.
+
+    A slice, or an array of indices from 0 up, gives an array.
+    """
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, chosen: Any, /) -> Array: ...
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the whole."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The type of the values."""
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the whole."""
 
 
 def check_images(X: ArrayLike) -> Array:
@@ -74,6 +97,18 @@ def empty_cube(shape: tuple[int, ...], n_maps: int, dtype: DTypeLike) -> Array:
     """Allocate (n, height, width, n_maps) with each map contiguous in memory."""
     n, height, width = shape[:3]
     return np.empty((n, n_maps, height, width), dtype).transpose(0, 2, 3, 1)
+
+
+def memory_order(image: Array) -> tuple[int, ...]:
+    """Return the axes of a stack of such images, from the widest stride down."""
+    return 0, *(1 + np.argsort(-np.abs(image.strides), kind="stable"))
+
+
+def empty_stack(n: int, image: Array) -> Array:
+    """Allocate `n` images with the shape, dtype and layout in memory of `image`."""
+    axes = memory_order(image)
+    shape = image[None].transpose(axes).shape[1:]
+    return np.empty((n, *shape), image.dtype).transpose(np.argsort(axes))
 
 
 def convert(image: Array, dtype: DTypeLike) -> Array:

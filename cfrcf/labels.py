@@ -62,6 +62,13 @@ def encode_groups(groups: ArrayLike | None, n_images: int) -> Array:
     return _encode(_one_per_image("groups", groups, n_images))[1]
 
 
+def _count_by_patient(targets: Array, groups: Array) -> Array:
+    """Return how many images each patient has of each class."""
+    counts = np.zeros((groups.max() + 1, targets.max() + 1))
+    np.add.at(counts, (groups, targets), 1)
+    return counts
+
+
 def assign_folds(
     targets: Array, groups: Array, n_folds: int, rng: np.random.Generator
 ) -> Array:
@@ -71,8 +78,7 @@ def assign_folds(
     folds, which small inner splits must. A class in fewer than three folds cannot spare
     one: its patients get the fold -1, and are never held out.
     """
-    counts = np.zeros((groups.max() + 1, targets.max() + 1))
-    np.add.at(counts, (groups, targets), 1)
+    counts = _count_by_patient(targets, groups)
     shares = counts / np.maximum(counts.sum(axis=0), 1)
     filled = np.zeros((n_folds, counts.shape[1]))
     fold_of_group = np.empty(len(counts), int)
@@ -89,15 +95,14 @@ def hold_out(
     targets: Array, groups: Array, share: float, rng: np.random.Generator
 ) -> Array:
     """Mark about `share` of the images, by patient, leaving some of each class."""
-    held = np.zeros(len(targets), bool)
-    wanted = share * np.bincount(targets)
-    for group in rng.permutation(groups.max() + 1):
-        trial = held | (groups == group)
-        before, after = (
-            np.bincount(targets[m], None, len(wanted)) for m in (held, trial)
-        )
+    counts = _count_by_patient(targets, groups)
+    totals = counts.sum(axis=0)
+    wanted, before = share * totals, np.zeros_like(totals)
+    is_held = np.zeros(len(counts), bool)
+    for group in rng.permutation(len(counts)):
+        after = before + counts[group]
         closer = np.abs(after - wanted).sum() < np.abs(before - wanted).sum()
         first_of_class = share > 0 and after[before == 0].any()
-        if (closer or first_of_class) and (after < np.bincount(targets)).all():
-            held = trial
-    return held
+        if (closer or first_of_class) and (after < totals).all():
+            is_held[group], before = True, after
+    return is_held[groups]

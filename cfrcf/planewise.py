@@ -1,5 +1,6 @@
 """The frame that turns a filter of one grey plane into a cube transformer."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from .arrays import Array, equal_channel
 from .base import ImageTransformer
 from .compiled import for_each
+from .memory import check_cubes_fit
 
 # Called with a contiguous plane (height, width) and the array to write its maps into.
 PlaneFilter = Callable[[Array, Array], None]
@@ -86,7 +88,9 @@ class Cube(ImageTransformer, ABC):
             self._derive()
         n, height, width, channels = images.shape
         map_shape, dtype = self._map_layout((height, width), images.dtype)
-        maps = np.empty((n, channels, len(self.map_names_), *map_shape), dtype)
+        shape = channels, len(self.map_names_), *map_shape
+        check_cubes_fit(n, math.prod(shape) * np.dtype(dtype).itemsize)
+        maps = np.empty((n, *shape), dtype)
         filter_plane = self._plane_filter((height, width), images.dtype)
         twins = {}
 

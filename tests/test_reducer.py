@@ -6,6 +6,7 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.fft import dct
 from scipy.linalg import logm
+from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 from torch import nn
 
@@ -14,6 +15,7 @@ from cfrcf.features import LazyCubes
 from cfrcf.networks import PaperNetwork, _batches
 from cfrcf.networks import train as real_train
 from cfrcf.networks._pooling import log_covariance, mean_and_spread, mean_by_band
+from cfrcf.reduction import _architectures, _ridge
 from cfrcf.reduction._blocks import condense
 
 RNG = np.random.default_rng(0)
@@ -107,6 +109,50 @@ def test_early_stopping_goes_back_to_the_best_weights():
     stopped = reducer("paper", epochs=200, patience=2).fit(NOISE, Y)
     best = reducer("paper", epochs=len(stopped.history_["loss"]) - 2).fit(NOISE, Y)
     assert_array_equal(stopped.transform(NOISE), best.transform(NOISE))
+
+
+def test_nothing_learns_from_the_validation_share():
+    model = reducer("compact", validation_fraction=0.2).fit(CUBES, Y, GROUPS)
+    expected, held = model.transform(CUBES), model.validation_indices_
+    altered = CUBES.copy()
+    altered[held] = 255 - altered[held]
+    features, _ = model.fit_held_out(altered, Y, GROUPS)
+    assert_array_equal(model.transform(CUBES), expected)
+    assert_allclose(features[held], model.transform(altered[held]), atol=1e-5)
+
+
+@both
+@pytest.mark.parametrize("share", [0, 0.2])
+def test_fit_transform_is_transform_without_a_second_pass(
+    architecture, share, monkeypatch
+):
+    sizes, convert = [], _architectures.to_tensor
+    monkeypatch.setattr(
+        _architectures,
+        "to_tensor",
+        lambda x, to: sizes.append(len(x)) or convert(x, to),
+    )
+    model = reducer(architecture, epochs=1, validation_fraction=share)
+    features = model.fit_transform(CUBES, Y, groups=GROUPS)
+    assert sum(sizes) == len(CUBES)
+    assert model.grouped_
+    assert_allclose(features, model.transform(CUBES), atol=1e-5)
+
+
+@pytest.mark.parametrize("most_direct", [0, 1000])
+@pytest.mark.parametrize("shape", [(40, 90), (90, 12), (5, 1)])
+def test_ridges_equal_scikit_learns(shape, most_direct, monkeypatch, rng):
+    monkeypatch.setattr(_ridge, "_MOST_ROWS_DIRECT", most_direct)
+    values = (rng.normal(0.5, 1, shape) / shape[1] ** 0.5).astype("f4")
+    targets = np.resize(np.float32([1, -1]), len(values))
+    weights = rng.uniform(0.5, 2, (len(values), 4))
+    weights[:2, 1] = weights[-2:, 2] = 0
+    weights[1::2, 3] = 0  # One side alone: solved before the first step.
+    solved, intercepts = _ridge.solve_ridges(values, targets, weights, 0.15)
+    for k, rows in enumerate(weights.T > 0):
+        ridge = Ridge(0.15).fit(values[rows], targets[rows], weights[rows, k])
+        assert_allclose(solved[:, k], ridge.coef_, atol=2e-3)
+        assert intercepts[k] == pytest.approx(ridge.intercept_, abs=2e-3)
 
 
 def test_held_out_features_do_not_know_their_patients_labels():

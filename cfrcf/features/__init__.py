@@ -2,6 +2,7 @@
 
 from ._attribute import AttributeProfile
 from ._gabor import GaborCube
+from ._keeping import keep
 from ._lazy import LazyCubes
 from ._lbp import LocalBinaryPattern
 from ._morphology import MorphologicalProfile
@@ -14,4 +15,5 @@ __all__ = [
     "LazyCubes",
     "LocalBinaryPattern",
     "MorphologicalProfile",
+    "keep",
 ]

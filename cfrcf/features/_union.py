@@ -1,5 +1,6 @@
 """Several cubes as one."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array, empty_cube, to_unit
 from ..base import ImageTransformer
+from ..memory import check_cubes_fit
 
 _BATCH_PIXELS = 2**18
 
@@ -91,11 +93,10 @@ class CubeUnion(ImageTransformer):
             cubes = self._cubes(images[start : start + step])
             if start == 0:
                 mixed = len({cube.dtype for cube in cubes}) > 1
-                union = empty_cube(
-                    (len(images), *cubes[0].shape[1:]),
-                    sum(cube.shape[-1] for cube in cubes),
-                    np.float32 if mixed else cubes[0].dtype,
-                )
+                dtype = np.dtype(np.float32) if mixed else cubes[0].dtype
+                sides, n_maps = cubes[0].shape[1:3], sum(c.shape[-1] for c in cubes)
+                check_cubes_fit(len(images), math.prod(sides) * n_maps * dtype.itemsize)
+                union = empty_cube((len(images), *sides), n_maps, dtype)
             rest = union[start : start + step]
             for cube in cubes:
                 place, rest = rest[..., : cube.shape[-1]], rest[..., cube.shape[-1] :]

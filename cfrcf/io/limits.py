@@ -1,7 +1,12 @@
 """How large an input may be. Each limit is checked before the memory is taken."""
 
+from collections.abc import Callable
 from pathlib import Path
+from threading import Lock
 from zipfile import ZipFile
+
+from ..arrays import Array
+from ..memory import SMALL, check_fits
 
 MAX_PIXELS = 80_000_000
 MAX_DEFLATED_DICOM_BYTES = 200_000_000
@@ -32,6 +37,30 @@ def check_bytes(size: int, limit: int) -> None:
     """Refuse content of `size` bytes if that is more than `limit`."""
     if size > limit:
         raise ValueError(f"its content is over the limit of {limit / 1e6:,.0f} MB")
+
+
+def within_memory(
+    prepare: Callable[[Array], Array], n_images: int
+) -> Callable[[Array], Array]:
+    """Wrap `prepare`, to refuse early if `n_images` of its results cannot be kept."""
+    lock, count, held, next_check = Lock(), 0, 0, SMALL
+
+    def watched(image: Array) -> Array:
+        nonlocal count, held, next_check
+        image = prepare(image)
+        with lock:
+            count, held = count + 1, held + getattr(image, "nbytes", 0)
+            if held > next_check:
+                check_fits(
+                    2 * n_images * held // count - held,  # Stacking copies them all.
+                    f"Reading {n_images:,} images of this size",
+                    "Shrink them as they are read, with prepare=functools.partial("
+                    "cfrcf.preprocessing.shrink, size=150)",
+                )
+                next_check = held + SMALL
+        return image
+
+    return watched
 
 
 def check_unpacked_bytes(path: Path, limit: int) -> None:

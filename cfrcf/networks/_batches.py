@@ -6,7 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..arrays import Array, white
+from ..arrays import Array, Stack, white
+
+_UPLOAD_BYTES = 2**26
 
 
 def choose_device(name: str) -> torch.device:
@@ -43,26 +45,38 @@ def to_tensor(images: Array, device: torch.device) -> Tensor:
     return _as_input(_share(images).to(device), white(images.dtype))
 
 
-def _fits_on_gpu(images: Array, device: torch.device) -> bool:
+def _fits_on_gpu(images: Stack, device: torch.device) -> bool:
     return (
         device.type == "cuda" and 2 * images.nbytes < torch.cuda.mem_get_info(device)[0]
     )
 
 
+def _upload(images: Stack, device: torch.device) -> tuple[Tensor, torch.dtype]:
+    """Copy `images` to the device a few at a time, and return their bytes and dtype.
+
+    CUDA cannot index uint16.
+    """
+    dtype = _share(images[:1]).dtype
+    raw = torch.empty(images.shape, dtype=dtype, device=device).view(torch.uint8)
+    step = max(1, _UPLOAD_BYTES * len(images) // images.nbytes)
+    for start in range(0, len(images), step):
+        some = np.ascontiguousarray(images[start : start + step])
+        raw[start : start + step] = _share(some.view(np.uint8))
+    return raw, dtype
+
+
 class Batches:
     """Images and their targets, which become float only batch by batch.
 
-    On a GPU they stay on the device if they take less than half of its free memory.
+    The images are an array, or what `cfrcf.features.keep` lends. On a GPU they stay on
+    the device if they take less than half of its free memory.
     """
 
-    def __init__(self, images: Array, targets: Array, device: torch.device) -> None:
+    def __init__(self, images: Stack, targets: Array, device: torch.device) -> None:
         self.images, self.device = images, device
         self.targets = torch.tensor(targets, device=device)
-        self.resident = None
-        if _fits_on_gpu(images, device):
-            # CUDA cannot index uint16, so the tensor holds the values' bytes.
-            stored = _share(np.ascontiguousarray(images)).to(device)
-            self.resident = stored.view(torch.uint8), stored.dtype
+        is_resident = _fits_on_gpu(images, device)
+        self.resident = _upload(images, device) if is_resident else None
 
     def split(self, order: Array, batch_size: int) -> Iterator[tuple[Tensor, Tensor]]:
         """Yield the inputs and targets of the samples in `order`."""

@@ -1,16 +1,16 @@
 """How each of the reducer's architectures is fed, built and trained."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from ..arrays import Array, peak
+from ..arrays import Array, Stack, peak
 from ..features import LazyCubes
 from ..labels import assign_folds
 from ..networks import (
@@ -28,15 +28,32 @@ CPU = torch.device("cpu")
 Schedule = tuple[Array, Objective, list[Array]]
 
 
+class Features(NamedTuple):
+    """The training images' features."""
+
+    plain: Array  # As `transform` gives them.
+    held_out: Array  # These two as `ConvReducer.fit_held_out` returns them.
+    unseen: Array
+
+
+def batches_of(inputs: Stack, rows: Array, size: int) -> Iterator[Array]:
+    """Yield these rows of `inputs`, `size` at a time."""
+    return (inputs[rows[start : start + size]] for start in range(0, len(rows), size))
+
+
+@torch.no_grad()
 def in_batches(
-    function: Callable[[Tensor], Tensor], inputs: Array, size: int
+    function: Callable[[Tensor], Tensor], batches: Iterable[Array], n: int
 ) -> Tensor:
-    """Apply a network's `function` on the CPU, without gradients."""
-    starts = range(0, len(inputs), size)
-    with torch.no_grad():
-        return torch.cat(
-            [function(to_tensor(inputs[i : i + size], CPU)) for i in starts]
-        )
+    """Apply a network's `function` to `n` images in all, on the CPU."""
+    start = 0
+    for batch in batches:
+        output = function(to_tensor(batch, CPU))
+        if start == 0:
+            outputs = output.new_empty((n, *output.shape[1:]))
+        outputs[start : start + len(batch)] = output
+        start += len(batch)
+    return outputs
 
 
 class Architecture(ABC):
@@ -78,8 +95,14 @@ class Architecture(ABC):
         """Return the loss's targets, the objective, and each epoch's samples."""
 
     @abstractmethod
-    def finish(self, network: Any, inputs: Array) -> tuple[Array, Array]:
-        """Complete the network, and return as `ConvReducer.fit_held_out` does."""
+    def finish(self, network: Any, inputs: Stack) -> Features:
+        """Complete the network."""
+
+    def _apply(
+        self, function: Callable[[Tensor], Tensor], inputs: Stack, rows: Array
+    ) -> Tensor:
+        batches = batches_of(inputs, rows, self.prediction_batch)
+        return in_batches(function, batches, len(rows))
 
 
 class Paper(Architecture):
@@ -88,10 +111,8 @@ class Paper(Architecture):
     epochs, batch_size, learning_rate, validation_fraction = 100, 128, 0.001, 0.1
     prediction_batch = 16
     network = staticmethod(PaperNetwork)
-
-    @staticmethod
-    def inputs(cubes: LazyCubes) -> Array:
-        return cubes.whole()
+    # The very function, by which `keep` knows that an array needs no copy.
+    inputs = staticmethod(LazyCubes.whole)  # type: ignore[assignment]
 
     def schedule(
         self, network: Any, epochs: int, batch_size: int, learning_rate: float
@@ -103,9 +124,9 @@ class Paper(Architecture):
         objective = Objective(lambda x, y: cross_entropy(network(x), y), optimizer)
         return self.targets, objective, orders
 
-    def finish(self, network: Any, inputs: Array) -> tuple[Array, Array]:
-        features = in_batches(network.features, inputs, self.prediction_batch)
-        return features.numpy(), self.held
+    def finish(self, network: Any, inputs: Stack) -> Features:
+        features = self._apply(network.features, inputs, np.arange(len(inputs))).numpy()
+        return Features(features, features, self.held)
 
 
 class Compact(Architecture):
@@ -128,13 +149,15 @@ class Compact(Architecture):
     ) -> Schedule:
         # Two folds to a member: the last layer can afford to leave out less at a time.
         n_members = network.n_members
-        self.folds = assign_folds(self.targets, self.groups, 2 * n_members, self.rng)
-        skipped = self.folds[:, None] % n_members == np.arange(n_members)
-        skipped &= (self.folds >= 0)[:, None] & ~self.held[:, None]
-        targets = np.where(skipped, -1, self.targets[:, None])
+        learned = self.targets[self.training]
+        patients = self.groups[self.training]
+        self.folds = assign_folds(learned, patients, 2 * n_members, self.rng)
+        targets = self.targets[:, None].repeat(n_members, axis=1)
+        left_out = self.folds >= 0
+        targets[self.training[left_out], self.folds[left_out] % n_members] = -1
         device = network.mean.device
         weight = torch.tensor(
-            1 / np.bincount(self.targets), dtype=torch.float, device=device
+            1 / np.bincount(learned), dtype=torch.float, device=device
         )
 
         def augment(blocks: Tensor) -> Tensor:
@@ -157,16 +180,22 @@ class Compact(Architecture):
         orders = [self.rng.permutation(self.training) for _ in range(epochs)]
         return targets, Objective(loss, optimizer, cosine), orders
 
-    def finish(self, network: Any, inputs: Array) -> tuple[Array, Array]:
-        network.brightest.fill_(peak(inputs[..., 0]) or 1)
-        description = in_batches(network.describe, inputs, self.prediction_batch)
+    def finish(self, network: Any, inputs: Stack) -> Features:
+        rows, held = self.training, np.flatnonzero(self.held)
+        batches = batches_of(inputs, rows, self.prediction_batch)
+        network.brightest.fill_(max(peak(batch[..., 0]) for batch in batches) or 1)
+        description = self._apply(network.describe, inputs, rows)
         spread, centre = torch.std_mean(description, dim=0)
         network.centre.copy_(centre)
         network.spread.copy_(spread + 1e-3)  # What never varies must stay quiet.
         scores = network.to_scores(description).numpy()
         seed = int(self.rng.integers(2**31))
-        features = solve_layer(network, scores, self.targets, self.folds, seed)
-        return features, np.ones(len(inputs), bool)
+        solved = solve_layer(network, scores, self.targets[rows], self.folds, seed)
+        features = np.empty((2, len(inputs), network.reduce.out_features), np.float32)
+        features[:, rows] = solved
+        if len(held):
+            features[:, held] = self._apply(network.features, inputs, held).numpy()
+        return Features(features[0], features[1], np.ones(len(inputs), bool))
 
 
 ARCHITECTURES: dict[str, type[Architecture]] = {"compact": Compact, "paper": Paper}

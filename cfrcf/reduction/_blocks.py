@@ -1,6 +1,5 @@
 """Condense cubes of any size to a coarse grid of blocks."""
 
-import math
 from functools import lru_cache
 
 import numpy as np
@@ -11,8 +10,6 @@ from ..compiled.simd import MAX_LANES, lanes, load, splat, store
 from ..features import LazyCubes
 
 SIDE = 30
-_CHUNK_PIXELS = 2**16  # So few images at a time that their cubes stay in the cache.
-_SLAB = 64  # Images whose pieces are put together at a time.
 
 
 def condense(cubes: LazyCubes) -> Array:
@@ -20,19 +17,14 @@ def condense(cubes: LazyCubes) -> Array:
 
     Most maps are faint, with a few strong responses that would drown the rest.
     """
-    first = _condense_slab(cubes[:_SLAB])
-    blocks = np.empty((len(cubes), SIDE, SIDE, first.shape[1]), np.float32)
-    for start in range(0, len(cubes), _SLAB):
-        slab = _condense_slab(cubes[start : start + _SLAB]) if start else first
-        blocks[start : start + _SLAB] = slab.transpose(0, 2, 3, 1)
-    return blocks
+    slabs = [_condense_slab(slab).transpose(0, 2, 3, 1) for slab in cubes.slabs()]
+    return np.concatenate(slabs, out=np.empty((len(cubes), *slabs[0].shape[1:]), "f4"))
 
 
 def _condense_slab(cubes: LazyCubes) -> Array:
     """Give threads each part of each chunk, so that one image occupies several."""
-    step = max(1, _CHUNK_PIXELS // math.prod(cubes.images.shape[1:3]))
     parts = cubes.parts()
-    pieces = [part[i : i + step] for part in parts for i in range(0, len(cubes), step)]
+    pieces = [part[chunk] for part in parts for chunk in cubes.chunks()]
     results: list[Array] = [np.empty(0)] * len(pieces)
 
     def fill(index: int) -> None:

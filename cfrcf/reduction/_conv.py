@@ -1,6 +1,7 @@
 """The convolutional reducer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,11 +11,17 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array, to_unit
-from ..features import LazyCubes
+from ..features import LazyCubes, keep
 from ..labels import encode_groups, encode_labels, hold_out
 from ..networks import Batches, ReducerNetwork, choose_device, initialise, train
 from ..parameters import check_choice, check_number
-from ._architectures import ARCHITECTURES, Architecture, in_batches
+from ._architectures import (
+    ARCHITECTURES,
+    Architecture,
+    Features,
+    batches_of,
+    in_batches,
+)
 from ._base import Reducer
 
 
@@ -97,8 +104,14 @@ class ConvReducer(Reducer):
         groups : array of shape (n,), optional
             Each image's patient.
         """
-        self.fit_held_out(X, y, groups)
+        self._fit(X, y, groups)
         return self
+
+    def fit_transform(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Array:
+        """Fit, and return what `transform` would, without reading the cubes again."""
+        return self._fit(X, y, groups).plain
 
     def fit_held_out(
         self, X: ArrayLike | LazyCubes, y: ArrayLike, groups: ArrayLike | None = None
@@ -115,6 +128,11 @@ class ConvReducer(Reducer):
             whose members each leave out some patients, and the validation share for
             "paper".
         """
+        return self._fit(X, y, groups)[1:]
+
+    def _fit(
+        self, X: ArrayLike | LazyCubes, y: ArrayLike | None, groups: ArrayLike | None
+    ) -> Features:
         architecture, (epochs, batch_size, learning_rate, share) = self._settings()
         device = choose_device(self.device)
         self.__dict__.pop("network_", None)  # A failed refit must not look fitted.
@@ -133,12 +151,13 @@ class ConvReducer(Reducer):
             )
         self.validation_indices_ = np.flatnonzero(held)
 
-        with architecture.threads():
-            network = self._empty_network()
+        network = self._empty_network()
+        with architecture.threads(), keep(cubes, architecture.inputs) as inputs:
             initialise(network, rng)
-            inputs = architecture.inputs(cubes)
             plan = architecture(targets, patients, held, rng)
-            _learn_levels(network, (inputs[i] for i in plan.training))
+            _learn_levels(
+                network, chain.from_iterable(batches_of(inputs, plan.training, 8))
+            )
             network.to(device).to(memory_format=torch.channels_last)
             loss_targets, objective, orders = plan.schedule(
                 network, epochs, batch_size, learning_rate
@@ -203,12 +222,10 @@ class ConvReducer(Reducer):
     ) -> torch.Tensor:
         cubes, architecture = self._new_cubes(X), ARCHITECTURES[self.architecture]
         step = architecture.prediction_batch
-        outputs = []
-        for start in range(0, len(cubes), step):
-            inputs = architecture.inputs(cubes[start : start + step])
-            with architecture.threads():
-                outputs.append(in_batches(function, inputs, step))
-        return torch.cat(outputs)
+        starts = range(0, len(cubes), step)
+        batches = (architecture.inputs(cubes[i : i + step]) for i in starts)
+        with architecture.threads():
+            return in_batches(function, batches, len(cubes))
 
     @property
     def _n_features_out(self) -> int:
@@ -240,7 +257,7 @@ class ConvReducer(Reducer):
             self.network_ = network.to(memory_format=torch.channels_last).eval()
 
 
-def _learn_levels(network: ReducerNetwork, inputs: Iterator[Array]) -> None:
+def _learn_levels(network: ReducerNetwork, inputs: Iterable[Array]) -> None:
     """Set each map's mean and spread over `inputs`, reading one image at a time."""
     moments = [(unit.mean((0, 1)), unit.var((0, 1))) for unit in map(to_unit, inputs)]
     means, variances = np.array(moments, float).transpose(1, 0, 2)

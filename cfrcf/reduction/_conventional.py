@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, to_unit
 from ..features import LazyCubes
+from ..memory import check_fits
 from ._base import Reducer
-
-_BATCH_PIXELS = 2**17
 
 
 class FirstComponent(Reducer):
@@ -58,7 +57,7 @@ class FirstComponent(Reducer):
     def transform(self, X: ArrayLike | LazyCubes) -> Array:
         """Return float32 of shape (n, height * width), row after row."""
         cubes = self._new_cubes(X)
-        rows = np.empty((len(cubes), self._n_features_out), np.float32)
+        rows = _empty_rows(len(cubes), self._n_features_out)
         for row, maps in zip(rows, _flat_maps(cubes), strict=True):
             np.matmul(self.component_, maps, out=row)
         rows -= self.component_ @ self.mean_
@@ -94,7 +93,7 @@ class WholeCube(Reducer):
     def transform(self, X: ArrayLike | LazyCubes) -> Array:
         """Return float32 of shape (n, maps * height * width), map after map."""
         cubes = self._new_cubes(X)
-        rows = np.empty((len(cubes), self._n_features_out), np.float32)
+        rows = _empty_rows(len(cubes), self._n_features_out)
         for row, maps in zip(rows, _flat_maps(cubes), strict=True):
             row[:] = maps.ravel()
         return rows
@@ -104,10 +103,19 @@ class WholeCube(Reducer):
         return math.prod(self.cube_shape_)
 
 
+def _empty_rows(n: int, width: int) -> Array:
+    check_fits(
+        4 * n * width,
+        f"{n:,} rows of {width:,} features",
+        "Use CFRCFClassifier with its default reducer, which keeps 100 features an "
+        "image, or fewer or smaller images",
+    )
+    return np.empty((n, width), np.float32)
+
+
 def _flat_maps(cubes: LazyCubes) -> Iterator[Array]:
     """Yield each cube as float32 (maps, pixels), building only a few at a time."""
-    step = max(1, _BATCH_PIXELS // math.prod(cubes.images.shape[1:3]))
-    for start in range(0, len(cubes), step):
-        for cube in cubes[start : start + step].whole():
+    for slab in cubes.slabs():
+        for cube in slab.whole():
             maps = np.ascontiguousarray(cube.transpose(2, 0, 1))
             yield to_unit(maps).reshape(len(maps), -1)

@@ -14,12 +14,12 @@ from itertools import combinations
 import numpy as np
 import scipy.fft
 import torch
-from sklearn.linear_model import Ridge
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.extmath import randomized_svd
 
 from ..arrays import Array
 from ..networks import CompactNetwork
+from ._ridge import solve_ridges
 
 _PENALTY = 0.15  # For rows of about unit length.
 # Of each set of units as a whole. The classifier leans on them in this order.
@@ -40,8 +40,8 @@ class _Units:
 
 def solve_layer(
     network: CompactNetwork, scores: Array, targets: Array, folds: Array, seed: int
-) -> Array:
-    """Set the last layer, and return each image's features as if its label were unseen.
+) -> tuple[Array, Array]:
+    """Set the last layer, and return the images' features.
 
     Parameters
     ----------
@@ -49,6 +49,11 @@ def solve_layer(
         The standardised statistics, then each member's pooled maps. Overwritten.
     folds : ndarray of shape (n,)
         Member m's convolutions have not learned from the folds m, m + n_members...
+
+    Returns
+    -------
+    plain, held_out : ndarray of shape (n, units)
+        The layer's output, and what it would be if the image's label were unseen.
     """
     sizes, n_members = network.statistic_sizes, network.n_members
     n_statistics, n_units = sum(sizes), network.reduce.out_features
@@ -69,9 +74,10 @@ def solve_layer(
     components = _Units(axes, np.zeros(n_spare), statistics @ axes)
     components.scale_to(_COMPONENTS_SPREAD)
 
-    by_statistics = _discriminate(statistics, sides, np.ones(len(folds), bool))
-    for fold in np.unique(folds[folds >= 0]):
-        without = _discriminate(statistics, sides, folds != fold)
+    left_out = np.unique(folds[folds >= 0])
+    subsets = np.c_[np.ones(len(folds), bool), folds[:, None] != left_out]
+    by_statistics, *others = _discriminate(statistics, sides, subsets)
+    for fold, without in zip(left_out, others, strict=True):
         by_statistics.outputs[folds == fold] = without.outputs[folds == fold]
     by_statistics.scale_to(_STATISTICS_SPREAD)
 
@@ -84,12 +90,13 @@ def solve_layer(
     weights[n_statistics:, n_sides : 2 * n_sides] = by_maps.weights
     weights[:n_statistics, 2 * n_sides :] = components.weights
     sets = by_statistics, by_maps, components
-    weights = weights[:, :n_units] * importance[:, None]
     biases = np.hstack([units.biases for units in sets])[:n_units]
     rotation = scipy.fft.idct(np.eye(n_units, dtype=np.float32), norm="ortho")
-    network.reduce.weight.copy_(torch.from_numpy(weights @ rotation).T)
-    network.reduce.bias.copy_(torch.from_numpy(biases @ rotation))
-    return np.hstack([units.outputs for units in sets])[:, :n_units] @ rotation
+    weights, biases = weights[:, :n_units] @ rotation, biases @ rotation
+    network.reduce.weight.copy_(torch.from_numpy(weights * importance[:, None]).T)
+    network.reduce.bias.copy_(torch.from_numpy(biases))
+    held_out = np.hstack([units.outputs for units in sets])[:, :n_units] @ rotation
+    return scores @ weights + biases, held_out
 
 
 def _contrasts(targets: Array, n_units: int) -> list[Array]:
@@ -101,22 +108,27 @@ def _contrasts(targets: Array, n_units: int) -> list[Array]:
     return list(2 * classes - 1)  # Too many pairs: each class against the rest.
 
 
-def _discriminate(values: Array, sides: list[Array], learn_from: Array) -> _Units:
+def _discriminate(values: Array, sides: list[Array], subsets: Array) -> list[_Units]:
+    """Fit all regressions to each subset of the rows, which is a column of a mask."""
     ridges = []
     for side in sides:
-        rows = learn_from & (side != 0)
-        balance = compute_sample_weight("balanced", side[rows])
-        ridge = Ridge(_PENALTY, copy_X=False)
-        ridges.append(ridge.fit(values[rows], side[rows], balance))
-    weights = np.stack([ridge.coef_ for ridge in ridges], axis=1)
-    biases = np.array([ridge.intercept_ for ridge in ridges])
-    return _Units(weights, biases, values @ weights + biases)
+        rows = slice(None) if side.all() else side != 0  # A slice makes no copy.
+        targets = side[rows]
+        balance = np.zeros(subsets[rows].shape)
+        for column, chosen in zip(balance.T, subsets[rows].T, strict=True):
+            column[chosen] = compute_sample_weight("balanced", targets[chosen])
+        ridges.append(solve_ridges(values[rows], targets, balance, _PENALTY))
+    weights, biases = (np.stack(part, axis=-1) for part in zip(*ridges, strict=True))
+    products = values @ weights.reshape(len(weights), -1)
+    outputs = products.reshape(-1, *biases.shape) + biases
+    return [_Units(weights[:, k], b, outputs[:, k]) for k, b in enumerate(biases)]
 
 
 def _vote(members: list[Array], sides: list[Array], left_out_by: Array) -> _Units:
     """Average the members' regressions; an image's output is from one it is new to."""
     votes = [
-        _discriminate(maps, sides, left_out_by != m) for m, maps in enumerate(members)
+        _discriminate(maps, sides, left_out_by[:, None] != m)[0]
+        for m, maps in enumerate(members)
     ]
     return _Units(
         np.vstack([vote.weights for vote in votes]) / len(votes),
