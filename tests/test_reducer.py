@@ -143,6 +143,7 @@ def test_fit_transform_is_transform_without_a_second_pass(
 @pytest.mark.parametrize("shape", [(40, 90), (90, 12), (5, 1)])
 def test_ridges_equal_scikit_learns(shape, most_direct, monkeypatch, rng):
     monkeypatch.setattr(_ridge, "_MOST_ROWS_DIRECT", most_direct)
+    monkeypatch.setattr(_ridge, "_SKETCH_RANK", 16)
     values = (rng.normal(0.5, 1, shape) / shape[1] ** 0.5).astype("f4")
     targets = np.resize(np.float32([1, -1]), len(values))
     weights = rng.uniform(0.5, 2, (len(values), 4))
