@@ -1,11 +1,14 @@
 """The ``--scheduler`` option."""
 
 import inspect
+import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
 
 import typer
+
+from ..extras import import_extra
 
 Address = Annotated[
     str | None,
@@ -27,7 +30,9 @@ def with_scheduler(command: Callable[..., None]) -> Callable[..., None]:
             return
         from ..parallel import on_cluster
 
-        with on_cluster(scheduler):
+        # Dask logs a traceback for each broken connection, where one line will do.
+        silence = import_extra("distributed", "dask").utils.silence_logging_cmgr
+        with silence(logging.CRITICAL), on_cluster(scheduler):
             command(**options)
 
     option = inspect.Parameter(

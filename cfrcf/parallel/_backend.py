@@ -12,10 +12,12 @@ import cloudpickle
 import dask
 from dask.sizeof import sizeof
 from distributed import Future, KilledWorker
+from distributed.comm import CommClosedError
 from joblib._dask import DaskDistributedBackend
 
 from .shares import within_share
 
+_GONE = "The Dask scheduler went away, or ended the work."
 _SCATTERED_BYTES = 1000  # joblib would scatter any argument that is larger.
 
 
@@ -70,7 +72,10 @@ class Backend(DaskDistributedBackend):
 
     def effective_n_jobs(self, n_jobs: int | None) -> int:
         """Count the cluster's threads, but never as 1, which joblib would run here."""
-        self._n_threads = super().effective_n_jobs(n_jobs)
+        try:
+            self._n_threads = super().effective_n_jobs(n_jobs)
+        except CommClosedError as error:
+            raise ConnectionError(_GONE) from error
         return max(2, self._n_threads)
 
     def submit(self, func: Any, callback: Any = None) -> Any:
@@ -95,7 +100,7 @@ class Backend(DaskDistributedBackend):
                 "memory. Raise the workers' --memory-limit, or lower their --nthreads."
             )
         if isinstance(result := out.result(), CancelledError):
-            raise ConnectionError("The Dask scheduler went away, or ended the work.")
+            raise ConnectionError(_GONE)
         return super().retrieve_result_callback(result)
 
     def stop_call(self) -> None:

@@ -37,6 +37,8 @@ def on_cluster(scheduler: Any, timeout: float = 10) -> Iterator[None]:
         client = scheduler
         if not isinstance(scheduler, distributed.Client):
             try:
+                # A Client that fails on a malformed address takes long to close.
+                distributed.comm.get_address_host(str(scheduler))
                 client = stack.enter_context(
                     distributed.Client(
                         str(scheduler), timeout=timeout, set_as_default=False

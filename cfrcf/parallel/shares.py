@@ -5,8 +5,8 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, lru_cache
 from multiprocessing import current_process
 from typing import Any
 
@@ -43,22 +43,21 @@ def memory_share() -> float:
     return (worker and worker.memory_manager.memory_limit) or math.inf
 
 
-@contextmanager
-def within_share() -> Iterator[None]:
-    """In a worker, hold torch, OpenMP and BLAS to `core_share` for a while.
-
-    The settings come back afterwards, since a worker can be in the caller's process.
-    """
-    if (n_threads := core_share()) is None:
-        yield
-        return
-    with torch_threads(n_threads), _library_threads(n_threads):
-        yield
+def within_share() -> AbstractContextManager[None]:
+    """In a worker, hold torch, OpenMP and BLAS to `core_share` for a while."""
+    n_threads = core_share()
+    return nullcontext() if n_threads is None else limit_threads(n_threads)
 
 
 @contextmanager
-def torch_threads(n_threads: int) -> Iterator[None]:
-    """Set torch's threads, if it is in use, then restore the caller's setting."""
+def limit_threads(n_threads: int) -> Iterator[None]:
+    """Set the threads of torch, OpenMP and BLAS, then restore the caller's settings."""
+    with _torch_threads(n_threads), _library_threads(n_threads):
+        yield
+
+
+@contextmanager
+def _torch_threads(n_threads: int) -> Iterator[None]:
     if (torch := sys.modules.get("torch")) is None:
         yield
         return
@@ -95,7 +94,7 @@ def _library_threads(n_threads: int) -> Iterator[None]:
                     original.restore_original_limits()
 
 
-@cache
+@lru_cache(1)
 def _libraries(n_modules: int) -> ThreadpoolController:
     """Search for thread pools again only after an import, since it is slow."""
     return ThreadpoolController()
