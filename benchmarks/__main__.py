@@ -22,6 +22,8 @@ TABLES = {
     "gans": "gans",
     "thresholds": "thresholds",
     "scaling": "scaling",
+    "estimators": "everything",
+    "commands": "everything",
     "duplicates": "duplicates",
     "duplicate_crops": "duplicates",
     "duplicate_times": "duplicates",

@@ -4,6 +4,8 @@ from .augmentation import Augmented as Augmented
 from .augmentation import EqualizedCopy as EqualizedCopy
 from .augmentation import FilteredCopy as FilteredCopy
 from .augmentation import RandomAffine as RandomAffine
+from .batches import predict_many as predict_many
+from .batches import transform_many as transform_many
 from .classifier import CFRCFClassifier as CFRCFClassifier
 from .cnn import CXRVN as CXRVN
 from .cnn import FineTuned as FineTuned
@@ -17,6 +19,7 @@ from .features import GaborCube as GaborCube
 from .features import LocalBinaryPattern as LocalBinaryPattern
 from .features import MorphologicalProfile as MorphologicalProfile
 from .io import read_image as read_image
+from .parallel import on_cluster as on_cluster
 from .persistence import load_model as load_model
 from .persistence import save_model as save_model
 from .pipeline import GroupedPipeline as GroupedPipeline

@@ -1,11 +1,14 @@
 """Turn a classifier's scores into probabilities that hold on new patients."""
 
+import threading
+from contextlib import nullcontext
 from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, clone
+from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
 
 from .arrays import Array
@@ -13,6 +16,7 @@ from .labels import assign_folds
 
 _N_FOLDS = 4
 _PULL = 3  # About as strong as the evidence of a handful of images.
+_LIBLINEAR = threading.Lock()  # It has one random stream, which two fits would share.
 
 
 class Calibrated(BaseEstimator):
@@ -30,14 +34,12 @@ class Calibrated(BaseEstimator):
     def fit(self, X: Array, targets: Array, groups: Array, unseen: Array) -> Self:
         """Fit to class indices; `unseen` marks the rows that are like a new image's."""
         self.n_classes_ = int(targets.max()) + 1
-        self.estimator_ = clone(self.estimator).fit(X, targets)
+        self.estimator_ = self._fit_copy(X, targets)
         scores = self._scores(self.estimator_, X)
         rng = np.random.default_rng(self.random_state)
         folds = assign_folds(targets, groups, _N_FOLDS, rng)
         for fold in np.unique(folds[folds >= 0]):
-            without = clone(self.estimator).fit(
-                X[folds != fold], targets[folds != fold]
-            )
+            without = self._fit_copy(X[folds != fold], targets[folds != fold])
             scores[folds == fold] = self._scores(without, X[folds == fold])
         if len(np.unique(targets[unseen])) == self.n_classes_:
             scores, targets = scores[unseen], targets[unseen]
@@ -48,6 +50,10 @@ class Calibrated(BaseEstimator):
         """Return each class's probability."""
         logits = self._scores(self.estimator_, X) * self.slopes_ + self.offsets_
         return softmax(logits, axis=1)
+
+    def _fit_copy(self, X: Array, targets: Array) -> Any:
+        with _LIBLINEAR if isinstance(self.estimator, LinearSVC) else nullcontext():
+            return clone(self.estimator).fit(X, targets)
 
     def _scores(self, estimator: Any, X: Array) -> Array:
         if hasattr(estimator, "decision_function"):

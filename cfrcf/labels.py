@@ -1,5 +1,6 @@
 """Labels and patients: their checks, and splits that keep a patient together."""
 
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,8 @@ def _one_per_image(name: str, values: ArrayLike, n_images: int) -> Array:
     if isinstance(values, np.ndarray) and values.dtype != object:
         return values.ravel()
     is_mixed = len({isinstance(item, str) for item in items}) > 1
-    return np.array(items, object if is_mixed else None)
+    has_enums = any(isinstance(item, Enum) for item in items)  # NumPy garbles them.
+    return np.array(items, object if is_mixed or has_enums else None)
 
 
 def _encode(values: Array) -> tuple[Array, Array]:

@@ -1,31 +1,68 @@
 """What every public estimator must do, checked once over all of them."""
 
 import pickle
+from collections import OrderedDict
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
+from torch import nn
 
 import cfrcf
 from cfrcf import (
+    CXRVN,
+    DCGAN,
+    EWACGAN,
+    AdaptiveContrast,
     AttributeProfile,
     Augmented,
     CFRCFClassifier,
     ConvReducer,
     CubeUnion,
+    Equalize,
     EqualizedCopy,
+    FineTuned,
     FirstComponent,
+    FrozenBackbone,
     GaborCube,
     Grey,
+    GroupedPipeline,
+    LaplacianOfGaussian,
     LocalBinaryPattern,
     MorphologicalProfile,
+    MultilevelThreshold,
+    OcclusionCrop,
     Resize,
+    SmallCNN,
+    Sobel,
     WholeCube,
 )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def tiny_backbones():
+    """The checks fit some hundred times, which is too often for a real backbone."""
+
+    def tiny(name):
+        layers = (
+            nn.Conv2d(3, 8, 16, 16),
+            nn.ReLU(),
+            nn.AdaptiveAvgPool2d(2),
+            nn.Flatten(),
+        )
+        return nn.Sequential(
+            OrderedDict(rest=nn.Sequential(*layers), fc=nn.Linear(32, 1))
+        )
+
+    with patch("torchvision.models.get_model", tiny):
+        yield
 
 
 def small_classifier(**params):
@@ -50,7 +87,19 @@ ESTIMATORS = [
     ConvReducer(6, "paper", epochs=1, random_state=0),
     CFRCFClassifier(reducer=ConvReducer(epochs=1), size=16, random_state=0),
     Augmented(small_classifier(), EqualizedCopy()),
+    Sobel(),
+    LaplacianOfGaussian(),
+    AdaptiveContrast(),
+    Equalize(),
+    MultilevelThreshold(),
+    OcclusionCrop(make_pipeline(Resize(6), WholeCube(), LogisticRegression()), grid=2),
+    SmallCNN(epochs=2, random_state=0),
+    CXRVN(epochs=4, random_state=0),
+    FineTuned("resnet18", None, epochs=3, learning_rate=0.03, random_state=0),
+    FrozenBackbone("resnet18", None, min_size=64, random_state=0),
 ]
+# Neither transformers nor classifiers of their own, and so tested in other files.
+OTHERS = {DCGAN, EWACGAN, GroupedPipeline}
 X = np.random.default_rng(0).integers(0, 256, (12, 14, 17), np.uint8)
 Y = np.array(["a", "b", "c"] * 4)
 
@@ -77,7 +126,7 @@ def fitted(estimator):
 def test_the_list_has_every_public_estimator():
     public = [getattr(cfrcf, name) for name in cfrcf.__all__]
     with_fit = {c for c in public if isinstance(c, type) and hasattr(c, "fit")}
-    assert with_fit == {type(estimator) for estimator in ESTIMATORS}
+    assert with_fit - OTHERS == {type(estimator) for estimator in ESTIMATORS}
 
 
 def test_constructor_only_stores(estimator):

@@ -100,7 +100,9 @@ def test_new_images_have_their_sources_size_and_range(rng):
 def test_a_gan_sees_only_the_training_images(kind, monkeypatch):
     seen, fit = [], kind.fit
     monkeypatch.setattr(kind, "fit", lambda g, X, y: seen.append(X) or fit(g, X, y))
-    model = Augmented(make_pipeline(WholeCube(), LinearSVC(C=0.01)), tiny(kind, n_copies=1))
+    model = Augmented(
+        make_pipeline(WholeCube(), LinearSVC(C=0.01)), tiny(kind, n_copies=1)
+    )
     run = cross_validate(model, X, Y, cv=2, return_indices=True)
     for images, train in zip(seen, run["indices"]["train"], strict=True):
         assert_array_equal(images, X[train])

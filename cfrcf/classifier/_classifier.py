@@ -74,8 +74,6 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
     """
 
     __metadata_request__fit: ClassVar = {"groups": True, "shared": UNUSED}
-    join: Any = None
-    join_: Any = None
 
     def __init__(
         self,

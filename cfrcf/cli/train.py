@@ -11,7 +11,6 @@ from .console import note
 from .destinations import check_output
 from .options import RECIPE, Data, Recipe, Training
 from .reading import unpair, with_sketch
-from .settings import set_where_known
 
 
 def train(
@@ -36,6 +35,7 @@ def train(
     from ..evaluation.plans import apart_from
     from ..fitting import fit_by_patient
     from ..parts import size_and_window
+    from ..settings import set_where_known
 
     check_output(output)
     model = training.model(recipe, data.window)

@@ -13,17 +13,17 @@ from torch.nn.functional import cross_entropy
 from torch.optim.swa_utils import update_bn
 
 from ..arrays import Array
-from ..features import LazyCubes
+from ..features import LazyCubes, keep
 from ..labels import encode_labels
 from ..networks import (
     Batches,
     HoldsNetwork,
     Objective,
     choose_device,
+    in_batches,
     initialise,
     make_rng,
     shuffled,
-    to_tensor,
     train,
 )
 from ..parameters import check_choice, check_number
@@ -41,8 +41,7 @@ class NetworkReducer(HoldsNetwork, Reducer):
         cubes, place = self._new_cubes(X), choose_device(device)
         step = max(1, _BATCH_PIXELS // (self.cube_shape_[0] * self.cube_shape_[1]))
         batches = (cubes[i : i + step].whole() for i in range(0, len(cubes), step))
-        with torch.no_grad():
-            return torch.cat([network(to_tensor(b, place)).cpu() for b in batches])
+        return in_batches(network, batches, len(cubes), place)
 
 
 class NetworkClassifier(ClassifierMixin, NetworkReducer):
@@ -103,19 +102,21 @@ class NetworkClassifier(ClassifierMixin, NetworkReducer):
         device, rng = choose_device(self.device), make_rng(self.random_state)
         network = self._start(rng).to(device).to(memory_format=torch.channels_last)
         orders = self._orders(len(cubes), rng)
-        data = Batches(cubes.whole(), targets, device)
-        self.history_ = train(
-            network,
-            data,
-            [self._objective(network, targets, len(orders[0]), device)],
-            orders=orders,
-            batch_size=self.batch_size,
-            cpu_bfloat16=True,
-            verbose=self.verbose,
-        )
-        # After few steps, the running averages still lag far behind the weights.
-        sample = orders[0][: _NORM_BATCHES * self.batch_size]
-        update_bn(data.split(sample, self.batch_size), network)
+        objective = self._objective(network, targets, len(orders[0]), device)
+        with keep(cubes) as inputs:
+            data = Batches(inputs, targets, device)
+            self.history_ = train(
+                network,
+                data,
+                [objective],
+                orders=orders,
+                batch_size=self.batch_size,
+                cpu_bfloat16=True,
+                verbose=self.verbose,
+            )
+            # After few steps, the running averages still lag far behind the weights.
+            sample = orders[0][: _NORM_BATCHES * self.batch_size]
+            update_bn(data.split(sample, self.batch_size), network)
         self.network_ = network.cpu()
         return self
 

@@ -75,7 +75,7 @@ class CXRVN(NetworkClassifier):
         return cxrvn_network(self.cube_shape_, len(self.classes_))
 
     def _optimizer(self, network: nn.Module) -> torch.optim.Optimizer:
-        settings = {"lr": self.learning_rate, "weight_decay": 0.0003, "fused": True}
+        settings: dict[str, Any] = {"lr": self.learning_rate, "weight_decay": 0.0003}
         if self.optimizer == "sgd":
             return torch.optim.SGD(network.parameters(), momentum=0.8, **settings)
         return torch.optim.Adam(network.parameters(), **settings)

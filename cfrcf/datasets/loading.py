@@ -11,6 +11,7 @@ import numpy as np
 from ..io.errors import reading
 from ..io.images import check_window, read_scan
 from ..io.levels import grey_if_equal
+from ..io.limits import within_memory
 from ..io.scan import Scan, Window
 from ..io.sheets import SHEET_SUFFIXES
 from .dataset import Dataset
@@ -78,7 +79,8 @@ def load_dataset(
         If `path` or `sheet` does not exist.
     ValueError
         If the layout is ambiguous. Or, listing them all, if there are unreadable
-        images, rows with no file or files with two labels.
+        images, rows with no file or files with two labels. Or, as a `MemoryError` too,
+        if the images cannot fit in memory.
     """
     path = Path(path)
     check_window(window)
@@ -143,6 +145,7 @@ def _decode(
     inventory: Inventory, window: Window | None, prepare: Prepare
 ) -> list[Scan]:
     """Read every entry, and add the files that fail to the problems."""
+    prepare = within_memory(prepare, len(inventory.entries))
 
     def read(entry: Entry) -> Scan | str:
         try:

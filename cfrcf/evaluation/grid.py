@@ -14,6 +14,7 @@ from ..model_inputs import read_files
 from ..parallel import Tasks
 from ..parts import size_and_window
 from ..scale import scale_is_settled
+from ..settings import set_where_known
 from .cells import Cell, run_cell
 from .cube_store import CubeStore
 from .plans import Plan
@@ -59,7 +60,9 @@ class Grid:
         if tasks.n_jobs == 1:
             yield from self._fit(places, announce)
             return
-        models = {name: _hush(clone(model)) for name, model in self.models.items()}
+        models = {name: clone(model) for name, model in self.models.items()}
+        for model in models.values():
+            set_where_known(model, verbose=False)  # A worker has no viewer.
         grid = replace(
             self._without_files() if tasks.is_remote else self, models=models
         )
@@ -107,16 +110,3 @@ class Grid:
 def _fit_all(grid: Grid, places: list[Place]) -> list[Result]:
     with scale_is_settled(grid.is_from_files):
         return list(grid._fit(places, lambda *place: None))
-
-
-def _hush(value: Any) -> Any:
-    """Turn off the progress bars of a model's every part: a worker has no viewer."""
-    if isinstance(value, list | tuple):
-        for item in value:
-            _hush(item)
-    elif hasattr(value, "get_params") and not isinstance(value, type):
-        params = value.get_params(deep=False)
-        if params.get("verbose") is True:
-            value.set_params(verbose=False)
-        _hush(list(params.values()))
-    return value

@@ -2,7 +2,7 @@
 
 from ._adversaries import Generator, discriminator
 from ._backbones import BACKBONES, Backbone
-from ._batches import Batches, choose_device, to_tensor
+from ._batches import Batches, choose_device, in_batches
 from ._classifiers import cxrvn_network, small_network, with_head
 from ._compact import CompactNetwork
 from ._paper import PaperNetwork
@@ -27,13 +27,13 @@ __all__ = [
     "choose_device",
     "cxrvn_network",
     "discriminator",
+    "in_batches",
     "initialise",
     "load_weights",
     "make_rng",
     "one_thread",
     "shuffled",
     "small_network",
-    "to_tensor",
     "torch_generator",
     "train",
     "with_head",

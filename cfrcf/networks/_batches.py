@@ -1,6 +1,6 @@
 """Move images from NumPy to a device, one batch at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import torch
@@ -9,6 +9,8 @@ from torch import Tensor
 from ..arrays import Array, Stack, white
 
 _UPLOAD_BYTES = 2**26
+
+CPU = torch.device("cpu")
 
 
 def choose_device(name: str) -> torch.device:
@@ -43,6 +45,24 @@ def _share(images: Array) -> Tensor:
 def to_tensor(images: Array, device: torch.device) -> Tensor:
     """Return `images` as float32 (n, channels, height, width), where white is 1."""
     return _as_input(_share(images).to(device), white(images.dtype))
+
+
+@torch.no_grad()
+def in_batches(
+    function: Callable[[Tensor], Tensor],
+    batches: Iterable[Array],
+    n: int,
+    device: torch.device = CPU,
+) -> Tensor:
+    """Apply a network's `function` to `n` images in all; the result is on the CPU."""
+    start = 0
+    for batch in batches:
+        output = function(to_tensor(batch, device))
+        if start == 0:
+            outputs = output.new_empty((n, *output.shape[1:]), device=CPU)
+        outputs[start : start + len(batch)] = output
+        start += len(batch)
+    return outputs
 
 
 def _fits_on_gpu(images: Stack, device: torch.device) -> bool:

@@ -33,8 +33,8 @@ def _repeatable_convolutions() -> Iterator[None]:
 def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # New in torch.
-    return bool(capabilities.get("avx512_bf16"))
+    can_tell = hasattr(torch.cpu, "get_capabilities")  # Older releases cannot.
+    return can_tell and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @contextmanager

@@ -11,6 +11,7 @@ _State = dict[str, Any]
 
 # Per class, the learned attributes that older files lack, and how to derive them.
 _ADDED: dict[str, dict[str, Callable[[_State], Any]]] = {
+    "CFRCFClassifier": {"join_": lambda state: None},
     "SimpleImputer": {"_fill_dtype": lambda state: state["_fit_dtype"]},
     "_RidgeClassifierMixin": {
         "classes_": lambda state: state["_label_binarizer"].classes_
@@ -27,9 +28,8 @@ def migrate(cls: type, state: _State) -> None:
         value = state.get(name, default)
         is_unset = isinstance(value, str) and value == "deprecated"
         state[name] = default if is_unset else value
-    if any(
-        name.endswith("_") for name in state
-    ):  # Unfitted templates have learned nothing.
+    is_fitted = any(name.endswith("_") for name in state)
+    if is_fitted:
         for base in cls.__mro__:
             for name, derive in _ADDED.get(base.__name__, {}).items():
                 if name not in state:

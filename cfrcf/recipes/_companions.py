@@ -3,7 +3,6 @@
 from typing import Any
 
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
 
 from ..augmentation import DCGAN, EWACGAN, Augmented, FilteredCopy, RandomAffine
 from ..classifier import CFRCFClassifier
@@ -120,5 +119,4 @@ def hho_cnn(
 
 def cfrcf_resnet18(*, backbone: str = "resnet18", weights: Weights = "imagenet") -> Any:
     """The default model's features, joined by those of a frozen ResNet-18."""
-    svm = LinearSVC(C=0.5, dual=False, class_weight="balanced")
-    return CFRCFClassifier(classifier=svm, join=FrozenBackbone(backbone, weights))
+    return CFRCFClassifier(join=FrozenBackbone(backbone, weights))

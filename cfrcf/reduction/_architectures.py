@@ -1,8 +1,8 @@
 """How each of the reducer's architectures is fed, built and trained."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,13 +18,13 @@ from ..networks import (
     Objective,
     PaperNetwork,
     ReducerNetwork,
+    in_batches,
     one_thread,
-    to_tensor,
 )
+from ..parallel import within_share
 from ._blocks import SIDE, condense
 from ._projection import solve_layer
 
-CPU = torch.device("cpu")
 Schedule = tuple[Array, Objective, list[Array]]
 
 
@@ -39,21 +39,6 @@ class Features(NamedTuple):
 def batches_of(inputs: Stack, rows: Array, size: int) -> Iterator[Array]:
     """Yield these rows of `inputs`, `size` at a time."""
     return (inputs[rows[start : start + size]] for start in range(0, len(rows), size))
-
-
-@torch.no_grad()
-def in_batches(
-    function: Callable[[Tensor], Tensor], batches: Iterable[Array], n: int
-) -> Tensor:
-    """Apply a network's `function` to `n` images in all, on the CPU."""
-    start = 0
-    for batch in batches:
-        output = function(to_tensor(batch, CPU))
-        if start == 0:
-            outputs = output.new_empty((n, *output.shape[1:]))
-        outputs[start : start + len(batch)] = output
-        start += len(batch)
-    return outputs
 
 
 class Architecture(ABC):
@@ -74,7 +59,7 @@ class Architecture(ABC):
     @staticmethod
     def threads() -> AbstractContextManager[Any]:
         """Return the context that the network runs in."""
-        return nullcontext()
+        return within_share()
 
     @staticmethod
     @abstractmethod

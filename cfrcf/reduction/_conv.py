@@ -7,25 +7,28 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array, to_unit
 from ..features import LazyCubes, keep
 from ..labels import encode_groups, encode_labels, hold_out
-from ..networks import Batches, ReducerNetwork, choose_device, initialise, train
-from ..parameters import check_choice, check_number
-from ._architectures import (
-    ARCHITECTURES,
-    Architecture,
-    Features,
-    batches_of,
+from ..networks import (
+    Batches,
+    HoldsNetwork,
+    ReducerNetwork,
+    choose_device,
     in_batches,
+    initialise,
+    make_rng,
+    train,
 )
+from ..parameters import check_choice, check_number
+from ._architectures import ARCHITECTURES, Architecture, Features, batches_of
 from ._base import Reducer
 
 
-class ConvReducer(Reducer):
+class ConvReducer(HoldsNetwork, Reducer):
     """Reduce cubes to a few features, with two convolutions learned from the labels.
 
     Parameters
@@ -140,9 +143,7 @@ class ConvReducer(Reducer):
         self.classes_, targets = encode_labels(y, len(cubes))
         self.grouped_ = groups is not None
         patients = encode_groups(groups, len(cubes))
-        rng = np.random.default_rng(
-            check_random_state(self.random_state).randint(2**31)
-        )
+        rng = make_rng(self.random_state)
         held = hold_out(targets, patients, share, rng)
         if self.patience is not None and not held.any():
             raise ValueError(
@@ -190,6 +191,11 @@ class ConvReducer(Reducer):
         check_is_fitted(self)
         return self._apply(self.network_.maps, X).permute(0, 2, 3, 1).numpy()
 
+    def check_setup(self) -> None:
+        """Raise now whatever `fit` would raise about the parameters."""
+        self._settings()
+        choose_device(self.device)
+
     def _settings(self) -> tuple[type[Architecture], list[Any]]:
         check_choice("architecture", self.architecture, ARCHITECTURES)
         check_number("n_components", self.n_components, whole=True)
@@ -212,10 +218,9 @@ class ConvReducer(Reducer):
             check_number(name, values[-1], **limits[name])
         return architecture, values
 
-    def _empty_network(self) -> ReducerNetwork:
+    def _build_network(self) -> ReducerNetwork:
         build = ARCHITECTURES[self.architecture].network
-        with torch.device("meta"):  # Draws nothing from torch's global generator.
-            return build(self.cube_shape_, self.n_components, len(self.classes_))
+        return build(self.cube_shape_, self.n_components, len(self.classes_))
 
     def _apply(
         self, function: Callable[..., Any], X: ArrayLike | LazyCubes
@@ -229,32 +234,12 @@ class ConvReducer(Reducer):
 
     @property
     def _n_features_out(self) -> int:
-        return self.network_.get_submodule("reduce").out_features  # type: ignore[return-value]
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "network_")
+        return self.network_.reduce.out_features
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Hold the weights as arrays, which need neither pickle nor a GPU to load."""
-        state = dict(super().__getstate__())
-        if "network_" in state:
-            weights = state.pop("network_").state_dict()
-            state["weights_"] = {name: w.cpu().numpy() for name, w in weights.items()}
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        weights = state.pop("weights_", None)
-        super().__setstate__(state)
-        if weights is not None:
-            network = self._empty_network()
-            tensors = {name: torch.tensor(w) for name, w in weights.items()}
-            network.load_state_dict(tensors, assign=True)
-            self.network_ = network.to(memory_format=torch.channels_last).eval()
 
 
 def _learn_levels(network: ReducerNetwork, inputs: Iterable[Array]) -> None:

@@ -1,1 +1,0 @@
-from ..settings import set_where_known  # noqa
