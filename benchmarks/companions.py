@@ -96,7 +96,7 @@ def _score(data: Path, run: Run, n_folds: int, left_out: str = "") -> Row:
     low, high = scores.intervals["balanced_accuracy"]
     return {
         "accuracy, %": f"{100 * scores.accuracy:.1f}",
-        "balanced accuracy": f"{scores.balanced_accuracy:.3f} ({low:.2f} to {high:.2f})",
+        "balanced accuracy": f"{scores.balanced_accuracy:.3f} ({low:.2f}-{high:.2f})",
         "AUC": f"{scores.auc:.3f}",
     }
 

@@ -68,6 +68,7 @@ Side = Enum("Side", "LEFT RIGHT")
         [b"b", b"a", b"b"],
         [True, False, True],
         [Side.RIGHT, Side.LEFT, Side.RIGHT],
+        list(map(Enum("Word", {"B": "b", "A": "a"}, type=str), "bab")),
         ["a", 1, "a"],
     ],
 )

@@ -126,7 +126,7 @@ def test_nothing_learns_from_the_validation_share():
 def test_fit_transform_is_transform_without_a_second_pass(
     architecture, share, monkeypatch
 ):
-    sizes, convert = [], _architectures.to_tensor
+    sizes, convert = [], _batches.to_tensor
     monkeypatch.setattr(
         _architectures,
         "to_tensor",
