@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from ..extras import MissingExtraError
 from ..io.outputs import whole_files
 from .encoding import Decoder, Encoder
 from .names import UnsupportedError
@@ -89,12 +90,16 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     ------
     ValueError
         If the file is not a model, is damaged or too large, or is a later release's.
+    ImportError
+        If the model needs an extra that is not installed.
     """
     with Path(path).open("rb") as file:
         try:
             return _read(file)
         except UnsupportedError as error:
             raise ValueError(f"Cannot load {path}: {error}.") from error
+        except (MissingExtraError, MemoryError):
+            raise
         # Damage can surface as nearly any error, from any library that gets the state.
         except Exception as error:
             raise ValueError(

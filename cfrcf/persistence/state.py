@@ -5,6 +5,7 @@ from typing import Any
 import sklearn
 from sklearn.neighbors import BallTree, KDTree
 
+from ..io.paths import without_folder
 from .checks import check_arrays
 from .migrations import migrate
 
@@ -19,6 +20,8 @@ def stored_state(instance: Any) -> dict[str, Any]:
     state = _without_cache(instance.__getstate__() or {})
     if _is_scikit_learns(instance):
         return {name: value for name, value in state.items() if name not in _LEFT_OUT}
+    if "weights" in state:  # The file that a backbone started from.
+        state["weights"] = without_folder(state["weights"])
     return state
 
 

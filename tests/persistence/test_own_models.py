@@ -1,11 +1,12 @@
 import json
+import sys
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from cfrcf import load_model, make_phantoms, recipe, save_model
+from cfrcf import FrozenBackbone, load_model, make_phantoms, recipe, save_model
 from cfrcf.recipes._imani import IMANI
 
 SAVED = sorted(Path(__file__).with_name("saved").glob("*.cfrcf"))
@@ -40,6 +41,17 @@ def test_earlier_files_give_the_answers_they_gave_then(path):
         )
         np.testing.assert_array_equal(model.predict(then["inputs"]), then["labels"])
         assert np.ptp(then["probabilities"], axis=0).max() > 1e-3
+
+
+def test_a_backbone_keeps_no_folder_and_asks_for_its_extra(tmp_path, monkeypatch):
+    pytest.importorskip("torchvision")
+    model = FrozenBackbone("shufflenet_v2_x1_0", None, min_size=64)
+    model.fit(make_phantoms(2, 16).images).set_params(weights=tmp_path / "w.pth")
+    save_model(model, tmp_path / "model")
+    assert load_model(tmp_path / "model").weights == "w.pth"
+    monkeypatch.setitem(sys.modules, "torchvision.models", None)
+    with pytest.raises(ImportError, match=r"cfrcf\[backbones\]"):
+        load_model(tmp_path / "model")
 
 
 def test_the_first_format_is_kept():
