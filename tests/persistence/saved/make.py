@@ -1,6 +1,7 @@
 """Save the models that every later release must open, with their answers.
 
-Run this once for each release, and never change or remove a released file:
+Run this once for each release, and never change or remove a released file. Files that
+exist are left as they are:
 
     python tests/persistence/saved/make.py
 
@@ -29,9 +30,12 @@ import cfrcf
 
 
 def keep(name, model, inputs):
-    cfrcf.save_model(model, Path(__file__).with_name(f"{name}.cfrcf"))
+    path = Path(__file__).with_name(f"{name}.cfrcf")
+    if path.exists():
+        return
+    cfrcf.save_model(model, path)
     np.savez_compressed(
-        Path(__file__).with_name(f"{name}.npz"),
+        path.with_suffix(".npz"),
         inputs=inputs,
         labels=model.predict(inputs),
         probabilities=model.predict_proba(inputs),
@@ -62,6 +66,23 @@ def keep_own_models():
         LogisticRegression(),
     )
     keep(f"{release}-pipeline", pipeline.fit(images, labels), unseen)
+
+    training = {"epochs": 4, "batch_size": 8, "random_state": 0}
+    locator = make_pipeline(cfrcf.Resize(8), cfrcf.SmallCNN("sigmoid", **training))
+    network = make_pipeline(cfrcf.Sobel(), cfrcf.SmallCNN(**training))
+    steps = {
+        "resize": cfrcf.Resize(16),
+        "crop": cfrcf.OcclusionCrop(locator, grid=3),
+        "contrast": cfrcf.AdaptiveContrast(),
+        "equalize": cfrcf.Equalize(),
+        "thresholds": cfrcf.MultilevelThreshold(),
+        "model": cfrcf.Augmented(network, cfrcf.RandomAffine(1, random_state=0)),
+    }
+    filters = cfrcf.GroupedPipeline(list(steps.items()))
+    keep(f"{release}-filters", filters.fit(images, labels, groups), unseen)
+
+    cxrvn = cfrcf.recipe("cxrvn", size=32, epochs=4, random_state=0)
+    keep(f"{release}-cxrvn", cxrvn.fit(images, labels, groups), unseen)
 
 
 def keep_scikit_learn_steps():
