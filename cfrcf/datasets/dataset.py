@@ -1,11 +1,15 @@
 """The loaded data set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from .wording import count, quoted
+
+NO_ID = "no-id:"
+"""Begins the patient ID that is made up for an image that has none."""
 
 
 @dataclass(eq=False)
@@ -72,3 +76,10 @@ class Dataset:
                     "Move each to one side, or use folds in place of the given split."
                 )
         return np.flatnonzero(~held_out), np.flatnonzero(held_out)
+
+
+def stack_images(images: Sequence[np.ndarray]) -> np.ndarray:
+    """Return images in the form of `Dataset.images`."""
+    if len({(image.shape, image.dtype) for image in images}) == 1:
+        return np.stack(images)
+    return np.fromiter(images, dtype=object, count=len(images))

@@ -14,7 +14,7 @@ from ..io.levels import grey_if_equal
 from ..io.limits import within_memory
 from ..io.scan import Scan, Window
 from ..io.sheets import SHEET_SUFFIXES
-from .dataset import Dataset
+from .dataset import Dataset, stack_images
 from .inventory import Entry, Inventory, split_named
 from .layouts import take_inventory
 from .lookup import fold
@@ -116,7 +116,7 @@ def load_dataset(
     labels = [entry.label for entry in entries]
     tally = _tally(labels) if any(labels) else "no labels"
     return Dataset(
-        images=_stack([scan.image for scan in scans]),
+        images=stack_images([scan.image for scan in scans]),
         labels=np.array(labels),
         groups=groups,
         paths=[entry.path for entry in entries],
@@ -197,9 +197,3 @@ def _splits(inventory: Inventory) -> np.ndarray | None:
 
 def _tally(values: list[str]) -> str:
     return ", ".join(f"{n:,} '{value}'" for value, n in sorted(Counter(values).items()))
-
-
-def _stack(images: list[np.ndarray]) -> np.ndarray:
-    if len({(image.shape, image.dtype) for image in images}) == 1:
-        return np.stack(images)
-    return np.fromiter(images, dtype=object, count=len(images))

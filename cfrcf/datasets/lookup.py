@@ -5,9 +5,11 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from ..io.formats import IMAGE_SUFFIXES
+from ..io.images import read_patient_id
 from .inventory import Entry
 
 Parts = tuple[str, ...]
@@ -16,7 +18,7 @@ Parts = tuple[str, ...]
 class Lookup:
     """An index of entries by every ending of their path, with and without extension.
 
-    It also holds their folders, because a row may stand for all of a patient's images.
+    It also knows their folders and PatientIDs, since a row may stand for a patient.
     """
 
     def __init__(self, entries: Iterable[Entry], root: Path) -> None:
@@ -58,6 +60,19 @@ class Lookup:
     def in_folder(self, cell: str) -> list[Entry]:
         """Return the entries under the folders that are called `cell`."""
         return list(self._folders.get(fold(cell), {}).values())
+
+    def with_patient_id(self, cell: str) -> list[Entry]:
+        """Return the DICOM files whose PatientID is `cell`."""
+        return self._by_patient_id.get(fold(cell), [])
+
+    @cached_property
+    def _by_patient_id(self) -> dict[str, list[Entry]]:
+        """Read every header, which only a sheet with a row per patient needs."""
+        found = defaultdict(list)
+        for entry in self._exact.values():
+            if patient := read_patient_id(entry.path).strip():
+                found[fold(patient)].append(entry)
+        return found
 
     def _ending_with(self, parts: Parts) -> list[Entry]:
         # The path may come from another computer, so its start need not exist here.

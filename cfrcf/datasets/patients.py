@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .dataset import NO_ID
 from .inventory import Inventory
 from .lookup import fold
 from .wording import count, option, some
@@ -55,7 +56,7 @@ def find_patients(
     if not used:
         return None
     return np.array(
-        [p or f"no-id:{e.name}" for p, e in zip(patients, entries, strict=True)]
+        [p or NO_ID + e.name for p, e in zip(patients, entries, strict=True)]
     )
 
 

@@ -1,6 +1,6 @@
 """Choosing the column that holds the files, the labels, the patients and the split."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from .columns import Column, Table, may_identify
 from .inventory import split_named
@@ -19,7 +19,7 @@ def choose_columns(
     """Return the column of each role that `table` has, or none if it lists no image.
 
     `chosen` holds the names that the user gave, by role. A table whose rows stand
-    for whole folders has the role "folder" in place of "file".
+    for whole patients has the role "folder" or "PatientID" in place of "file".
     """
     given = {
         role: [] if name == NONE else table.named(name)
@@ -48,11 +48,13 @@ def choose_columns(
         )
     if "patient" not in columns and "patient" not in given:
         _check_no_patients(table, columns)
-    names_files = _naming_most_files([columns["file"]], table, lookup, share=0)
-    if _names_folders(columns["file"], lookup) and (
-        columns["file"] in patients or not names_files
-    ):
+    key = columns["file"]
+    names_files = _naming_most_files([key], table, lookup, share=0)
+    if _mostly_found(key, lookup.in_folder) and (key in patients or not names_files):
         columns["folder"] = columns.pop("file")
+    # Even if it names files too: patient 7 need not be in 7.dcm.
+    elif key in patients and _mostly_found(key, lookup.with_patient_id):
+        columns["PatientID"] = columns.pop("file")
     return columns
 
 
@@ -61,9 +63,10 @@ def _file_columns(table: Table, lookup: Lookup, patients: list[Column]) -> list[
     usual = table.usual("file")
     return (
         _naming_most_files(usual, table, lookup, share=0)
-        or [column for column in patients if _names_folders(column, lookup)]
+        or [column for column in patients if _mostly_found(column, lookup.in_folder)]
         or _naming_most_files(table.columns, table, lookup, share=0.5)
         or usual[:1]
+        or [c for c in patients if _mostly_found(c, lookup.with_patient_id)]
     )
 
 
@@ -89,9 +92,9 @@ def _naming_most_files(
     return [column for files, column in by_files.items() if scores[files] == best]
 
 
-def _names_folders(column: Column, lookup: Lookup) -> bool:
+def _mostly_found(column: Column, find: Callable[[str], object]) -> bool:
     cells = set(column.cells) - {""}
-    return sum(bool(lookup.in_folder(cell)) for cell in cells) > len(cells) / 2
+    return sum(bool(find(cell)) for cell in cells) > len(cells) / 2
 
 
 def _label_columns(table: Table) -> list[Column]:

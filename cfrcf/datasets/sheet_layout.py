@@ -76,15 +76,18 @@ def _apply_rows(
 
 
 def _apply_row(facts: dict[str, str], lookup: Lookup, base: Path) -> Iterator[str]:
-    kind = "file" if "file" in facts else "folder"
+    (kind,) = facts.keys() & {"file", "folder", "PatientID"}
     cell = facts.pop(kind)
     if kind == "folder":
         entries = lookup.in_folder(cell)
+    elif kind == "PatientID":
+        entries = lookup.with_patient_id(cell)
     elif len(entries := lookup.files(cell, base, facts.values())) > 1:
         yield f"'{cell}' could be any of {some([entry.name for entry in entries])}"
         return
     if not entries:
-        yield f"there is no image {kind} '{cell}'" if cell else f"it names no {kind}"
+        what = "with the PatientID" if kind == "PatientID" else kind
+        yield f"there is no image {what} '{cell}'" if cell else f"it names no {kind}"
     elif facts.get("label") == "":
         yield f"'{cell}' has no label"
     for entry in entries:

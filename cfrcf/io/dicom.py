@@ -34,17 +34,30 @@ def read_dicom(file: IO[bytes], window: Window | None) -> Scan:
     stored = _stored_pixels(header)
     # A header may be silent about frames that are there.
     check_frames(stored.size // (header.Rows * header.Columns * header.SamplesPerPixel))
-    patient = str(header.get("PatientID") or "")
-    return Scan(grey_if_equal(display(stored, header, window)), patient, is_ct(header))
+    image = grey_if_equal(display(stored, header, window))
+    return Scan(image, _patient(header), is_ct(header))
+
+
+def read_patient(file: IO[bytes]) -> str:
+    """Return the PatientID of the DICOM `file`, without reading its pixels."""
+    return _patient(_header_up_to("PatientID", file))
 
 
 def is_document(file: IO[bytes]) -> bool:
     """Say whether the DICOM `file` is an index, a report or another non-image."""
-    _check_deflated_size(file)
-    last = Tag("SOPClassUID")
-    header = read_partial(file, lambda tag, *_: tag > last, force=True)  # type: ignore[arg-type]
+    header = _header_up_to("SOPClassUID", file)
     kind = header.get("SOPClassUID") or header.file_meta.get("MediaStorageSOPClassUID")
     return bool(kind and kind.type == "SOP Class" and "Image" not in kind.name)
+
+
+def _patient(header: Dataset) -> str:
+    return str(header.get("PatientID") or "")
+
+
+def _header_up_to(keyword: str, file: IO[bytes]) -> Dataset:
+    _check_deflated_size(file)
+    last = Tag(keyword)
+    return read_partial(file, lambda tag, *_: tag > last, force=True)  # type: ignore[arg-type]
 
 
 def _check_deflated_size(file: IO[bytes]) -> None:

@@ -54,6 +54,16 @@ def read_scan(path: Path, window: Window | None = None) -> Scan:
         return Scan(read_picture(file, file_format))
 
 
+def read_patient_id(path: Path) -> str:
+    """Return a DICOM file's PatientID, or '' for any other file."""
+    with reading(path), _open(path) as file:
+        if identify(file) != "DICOM":
+            return ""
+        from .dicom import read_patient
+
+        return read_patient(file)
+
+
 def check_window(window: Window | None) -> None:
     """Refuse a window that is not a finite centre and a width of at least 1."""
     if window is None:

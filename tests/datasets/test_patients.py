@@ -87,6 +87,19 @@ def test_dicom_fills_the_blanks_of_a_sheet(tmp_path):
     assert patients(tmp_path) == ["p1", "p1", "Y", "Y"]
 
 
+@pytest.mark.parametrize("name", ["IM{}", "{}.dcm"])
+def test_a_row_per_patient_is_matched_to_dicom(tmp_path, name):
+    for n, patient in enumerate("22110"):
+        pixels = np.full((2, 2), n, "u1")
+        write_dicom(tmp_path / name.format(n), pixels, PatientID=patient)
+    (tmp_path / "labels.csv").write_text(sheet := "patient,label\n1,a\n2,b\n")
+    assert patients(tmp_path) == [*"2211"]
+    assert list(load_dataset(tmp_path).labels) == [*"bbaa"]
+    (tmp_path / "labels.csv").write_text(f"{sheet}9,a\n")
+    with pytest.raises(ValueError, match="row 4: there is no image with the PatientID"):
+        load_dataset(tmp_path)
+
+
 def test_one_dicom_id_for_everyone_tells_nothing(tmp_path):
     write_dicoms(tmp_path, ["0000"] * 4)
     data = load_dataset(tmp_path)
