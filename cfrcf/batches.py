@@ -9,7 +9,8 @@ import numpy as np
 
 from .arrays import Array
 from .evaluation.predictions import classify
-from .model_inputs import is_path, try_to_read
+from .io.paths import is_path
+from .model_inputs import try_to_read
 from .parallel import Tasks
 from .scale import scale_is_settled
 

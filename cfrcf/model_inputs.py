@@ -5,9 +5,9 @@ from typing import Any
 
 from .compiled import for_each
 from .io import read_image
+from .io.paths import is_path
 from .parts import size_and_window
 from .preprocessing import as_samples, shrink
-from .preprocessing._resize import is_path
 
 _N_READERS = 4  # More threads would hold more full-size scans.
 

@@ -1,5 +1,6 @@
 """Several models on the same splits, and their paired differences."""
 
+import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -13,15 +14,16 @@ from sklearn.base import clone
 
 from ..arrays import Array
 from ..io.outputs import check_destination, whole_files
+from ..io.paths import local_path
 from ..persistence.versions import library_versions
 from .bootstrap import Interval, estimate
 from .cells import Cell, check_model
 from .cross_validation import Evaluation, pool
 from .cube_store import CubeStore
 from .fingerprints import fingerprint
-from .grid import Grid
+from .grid import Grid, Place
 from .metrics import OVERALL, resample_metrics
-from .plans import Copies, make_plan
+from .plans import Copies, Plan, make_plan
 from .splits import Split
 
 
@@ -61,7 +63,7 @@ class Comparison:
 
 def compare(
     models: Mapping[str, Any],
-    images: Sequence[Any] | Array,
+    images: Sequence[Any] | Array | Mapping[str, Any],
     labels: ArrayLike,
     groups: ArrayLike | None,
     splits: int | Iterable[Split] = 5,
@@ -84,11 +86,14 @@ def compare(
     Parameters
     ----------
     models : mapping of str to classifier
-    images, labels, groups, splits, copies, random_state
+    images : array, list or mapping
+        As in `evaluate`. Or by each model's name, the same pictures at its own size.
+    labels, groups, splits, copies, random_state
         As in `evaluate`.
     folder : path, optional
         Keeps each finished cell, which is one model on one split. A later call reuses
-        it if the data, split, parameters and library versions are all the same.
+        it if the data, split, parameters, files of weights and library versions are
+        all the same.
     cube_bytes : int, default=2 GiB
         The memory for cubes, in each process. Those that do not fit are built again
         for each split.
@@ -110,26 +115,24 @@ def compare(
         raise ValueError("There are no models to compare.")
     for model in models.values():
         check_model(model)
-    plan = make_plan(images, labels, groups, splits, copies, random_state)
-    data = folder and (fingerprint(images, labels, plan.groups), library_versions())
+    inputs = _by_model(images, models)
+    first = next(iter(inputs.values()))
+    plan = make_plan(first, labels, groups, splits, copies, random_state)
     numbers = range(1, len(plan.splits) + 1)
     # Splits outermost, so that only one split's reducers are ever in memory.
     places = [(name, number) for number in numbers for name in models]
-    cells, paths = {}, {}
+    paths = _cell_files(Path(folder), models, inputs, plan) if folder else {}
+    cells = {}
 
     def announce(name: str, number: int, is_saved: bool = False) -> None:
         if on_cell:
             on_cell(name, number, len(numbers), is_saved)
 
-    if folder:
-        for name, number in places:
-            split = plan.splits[number - 1]
-            paths[name, number] = Path(folder, _file_name(models[name], data, split))
-            if cell := _load(paths[name, number]):
-                cells[name, number] = cell
-                announce(name, number, is_saved=True)
+    for place in places:
+        if folder and (cell := _load(paths[place])):
+            cells[place] = cell
+            announce(*place, is_saved=True)
 
-    inputs = dict.fromkeys(models, images)
     grid = Grid(dict(models), inputs, plan, CubeStore(cube_bytes), bool(on_model))
     missing = [place for place in places if place not in cells]
     for place, cell, fitted in grid.run(missing, n_jobs, announce):
@@ -144,8 +147,39 @@ def compare(
     )
 
 
-def _file_name(model: Any, data: object, split: Split) -> str:
-    return f"{joblib.hash((clone(model), data, split), 'sha1')}.json"
+def _by_model(images: Any, models: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(images, Mapping):
+        return dict.fromkeys(models, images)
+    if images.keys() != models.keys() or len(set(map(len, images.values()))) > 1:
+        raise ValueError("A mapping of images needs equally many for each model.")
+    return {name: images[name] for name in models}
+
+
+def _cell_files(
+    folder: Path, models: Mapping[str, Any], inputs: dict[str, Any], plan: Plan
+) -> dict[Place, Path]:
+    """Name each cell's file after everything that shapes the cell."""
+    distinct = {id(images): images for images in inputs.values()}
+    data = {
+        key: fingerprint(x, plan.labels, plan.groups) for key, x in distinct.items()
+    }
+    paths, versions = {}, library_versions()
+    for name, model in models.items():
+        causes = clone(model), _file_digests(model), data[id(inputs[name])], versions
+        for number, split in enumerate(plan.splits, start=1):
+            digest = joblib.hash((causes, split), "sha1")
+            paths[name, number] = folder / f"{digest}.json"
+    return paths
+
+
+def _file_digests(model: Any) -> list[str]:
+    """Hash the files that parameters name, since new weights can take an old name."""
+    digests = []
+    for path in map(local_path, model.get_params().values()):
+        if path and path.is_file():
+            with path.open("rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digests
 
 
 def _load(path: Path) -> Cell | None:

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from ..io.paths import is_path
 
 
 def fingerprint(
@@ -30,7 +31,7 @@ def fingerprint(
     codes = [] if groups is None else np.unique(groups, return_inverse=True)[1].tolist()
     digest = hashlib.sha256(repr((np.asarray(labels).tolist(), codes)).encode())
     for image in np.asarray(images) if hasattr(images, "iloc") else images:
-        if isinstance(image, str | PathLike):
+        if is_path(image):
             image = np.frombuffer(Path(image).read_bytes(), np.uint8)
         pixels = np.ascontiguousarray(image)
         digest.update(repr((pixels.shape, pixels.dtype.str)).encode())

@@ -100,7 +100,8 @@ class Grid:
         """Read any paths here, once for all models that would read them alike."""
         by_way, images = {}, {}
         for name, model in self.models.items():
-            if (way := repr(size_and_window(model))) not in by_way:
+            way = id(self.images[name]), repr(size_and_window(model))
+            if way not in by_way:
                 by_way[way] = read_files(model, self.images[name])
             images[name] = by_way[way]
         was_read = any(images[name] is not self.images[name] for name in images)

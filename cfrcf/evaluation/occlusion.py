@@ -1,7 +1,6 @@
 """Where in an image a model finds its evidence."""
 
 from dataclasses import dataclass, field
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy import ndimage
 
 from ..arrays import Array, check_images
 from ..io import read_image
+from ..io.paths import is_path
 from ..occlusion import falls, occluded, round_patches
 from ..parts import size_and_window
 from ..preprocessing import Resize
@@ -57,7 +57,7 @@ def explain(model: Any, image: Any, label: Any = None) -> Explanation:
     Explanation
     """
     size, window = size_and_window(model)
-    if isinstance(image, str | PathLike):
+    if is_path(image):
         image = read_image(image, window)
     image = np.asarray(image)
     check_images(image[None])

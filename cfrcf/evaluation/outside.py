@@ -3,11 +3,9 @@
 import numpy as np
 
 from ..arrays import Array
-from ..datasets import Dataset
+from ..datasets.dataset import NO_ID, Dataset, stack_images
 from ..datasets.wording import quoted
 from .splits import Split
-
-_NO_ID = "no-id:"  # How `load_dataset` begins the ID of an image that has none.
 
 
 def with_outside_set(train: Dataset, test: Dataset) -> tuple[Dataset, Split]:
@@ -45,7 +43,7 @@ def with_outside_set(train: Dataset, test: Dataset) -> tuple[Dataset, Split]:
             "two sets only number their patients alike, give one set's IDs a prefix."
         )
     both = Dataset(
-        images=_concatenate(train.images, test.images),
+        images=stack_images([*train.images, *test.images]),
         labels=np.r_[train.labels, test.labels],
         groups=None if train.groups is None and test.groups is None else groups,
         paths=train.paths + test.paths if train.paths and test.paths else [],
@@ -58,21 +56,15 @@ def with_outside_set(train: Dataset, test: Dataset) -> tuple[Dataset, Split]:
 
 def has_ids(patients: Array) -> bool:
     """Say whether any of these patients is known, and not just made up for an image."""
-    return not all(str(patient).startswith(_NO_ID) for patient in patients)
-
-
-def _concatenate(first: Array, second: Array) -> Array:
-    if (first.dtype, first.shape[1:]) == (second.dtype, second.shape[1:]):
-        return np.concatenate([first, second])
-    return np.fromiter([*first, *second], object)
+    return not all(str(patient).startswith(NO_ID) for patient in patients)
 
 
 def _patients(data: Dataset, part: str) -> Array:
     """Return the IDs. Those made up for images with none must not match across sets."""
-    ids = [_NO_ID] * len(data) if data.groups is None else map(str, data.groups)
+    ids = [NO_ID] * len(data) if data.groups is None else map(str, data.groups)
     return np.array(
         [
-            f"{_NO_ID}{part}:{index}" if patient.startswith(_NO_ID) else patient
+            f"{NO_ID}{part}:{index}" if patient.startswith(NO_ID) else patient
             for index, patient in enumerate(ids)
         ]
     )

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
-from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length
 
 from ..arrays import Array
+from ..io.paths import is_path
 from ..labels import encode_groups, encode_labels
 from .duplicates import find_copies, join_groups
 from .splits import Split, check_splits, make_folds
@@ -105,7 +105,7 @@ def _copies(images: Any, copies: Copies) -> Array:
                 f"copies must be 'find', None or an array, not {copies!r}."
             )
         first = take(images, np.array([0]))[0]
-        if isinstance(first, str | PathLike) or np.ndim(first) > 1:
+        if is_path(first) or np.ndim(first) > 1:
             return find_copies(images)
         copies = None  # Rows of features have no pixels to compare.
     check_consistent_length(images, copies)

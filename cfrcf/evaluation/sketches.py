@@ -1,7 +1,6 @@
 """The little that the audit needs to know of each image."""
 
 from collections.abc import Iterable
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image
 
 from ..arrays import Array, check_images, to_unit
 from ..io import read_image
+from ..io.paths import is_path
 
 SIDE = 64
 _SKETCH = np.dtype(
@@ -38,7 +38,7 @@ def sketch(image: Any) -> Array:
         A record of a grey ``thumbnail``, and the picture's ``height``, ``width``,
         ``bits`` and ``channels``.
     """
-    if isinstance(image, str | PathLike):
+    if is_path(image):
         image = read_image(image)
     image = check_images(np.asarray(image)[None])[0]
     height, width, channels = image.shape

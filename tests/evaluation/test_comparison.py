@@ -75,6 +75,33 @@ def test_no_change_reuses_an_old_result(data, tmp_path):
         assert trained(tmp_path, *arguments) == []
 
 
+class Started(DummyClassifier):
+    def __init__(self, weights):
+        super().__init__()
+        self.weights = weights
+
+
+def test_new_weights_under_an_old_name_are_trained_again(data, tmp_path):
+    models = {"net": Started(tmp_path / "weights")}
+    for content, n_trained in ("one", 2), ("one", 0), ("two", 2):
+        models["net"].weights.write_text(content)
+        assert len(trained(tmp_path, models, *data, 2)) == n_trained
+
+
+def test_each_model_can_have_its_own_images(data, tmp_path):
+    rows, *columns = data
+    models = dict.fromkeys("ab", LogisticRegression())
+    images = {"b": rows[:, :1], "a": rows}
+    result = compare(models, images, *columns, 2, folder=tmp_path)
+    for name, model in models.items():
+        alone = evaluate(model, images[name], *columns, 2)
+        assert result.evaluations[name].scores == alone.scores
+    changed = images | {"b": rows[:, 1:]}
+    assert trained(tmp_path, models, changed, *columns, 2) == [("b", 1), ("b", 2)]
+    with pytest.raises(ValueError, match="for each model"):
+        compare(models, {"a": rows}, *columns)
+
+
 def test_a_file_counts_by_its_content(tmp_path):
     prints = set()
     for content in ("one", "two"):
