@@ -16,7 +16,7 @@ from .console import note
 from .evaluate import demo, evaluate
 from .explain import explain
 from .extract import extract
-from .options import spread_groups
+from .option_groups import spread_groups
 from .predict import predict
 from .recipes import recipes
 from .train import train
@@ -64,7 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except typer.TyperException as error:
         note(f"Error: {error.format_message()} (See --help.)")
         return error.exit_code
-    except (ValueError, OSError, MissingExtraError) as error:
+    except (ValueError, OSError, MemoryError, MissingExtraError) as error:
         note(f"Error: {_cause(error)}")
         return 1
 
@@ -72,4 +72,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
+    if isinstance(error, MemoryError) and not isinstance(error, ValueError):
+        return "The memory ran out. Use a smaller --size, or fewer images."
     return str(error)

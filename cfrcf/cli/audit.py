@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .console import note, say, show_table
-from .options import Data, Outside
+from .data_options import Data, Outside
 
 if TYPE_CHECKING:
     from ..datasets import Dataset

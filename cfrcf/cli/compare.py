@@ -5,8 +5,11 @@ from typing import Annotated
 
 from .audit import show_findings
 from .console import note, say, show_table
+from .data_options import Data, Testing
 from .destinations import check_folder
-from .options import Data, Recipes, Testing, Training, as_typed, output_folder
+from .model_options import Recipes, Training
+from .option_groups import as_typed
+from .options import output_folder
 from .scheduler import with_scheduler
 from .study import read_study
 
@@ -23,19 +26,17 @@ def compare(
 ) -> None:
     """Score several recipes on the same folds. Run it again to resume."""
     from .. import evaluation
-    from ..parts import size_and_window
     from ..recipes import QUICK_RECIPES
     from ..report import COMPARISON_FILES, tables, write_comparison
 
     check_folder(output, COMPARISON_FILES)
     names = recipes or QUICK_RECIPES
     models = {name: training.model(name, data.window) for name in names}
-    sizes = {size_and_window(model)[0] for model in models.values()}
-    # Resizing twice would not give what each recipe gets in ``evaluate``.
-    study = read_study(data, testing, sizes.pop() if len(sizes) == 1 else None)
+    study = read_study(data, testing, models)
     check_folder(output, COMPARISON_FILES, study.inputs)
     result = evaluation.compare(
         models,
+        study.images,
         **study.arguments(training.seed),
         folder=output / "cells",
         on_cell=_announce,

@@ -9,8 +9,11 @@ import cfrcf
 
 from .audit import run_audit, show_findings
 from .console import note, say, show_table
+from .data_options import Data, Testing
 from .destinations import check_folder
-from .options import RECIPE, Data, Recipe, Testing, Training, as_typed, output_folder
+from .model_options import RECIPE, Recipe, Training
+from .option_groups import as_typed
+from .options import output_folder
 from .scheduler import with_scheduler
 from .study import Study, read_study
 
@@ -40,7 +43,8 @@ def demo(
     note(*phantoms.notes)
     audit = run_audit(phantoms, phantoms.images, with_split=False)
     name, words = "Synthetic chest phantoms", f"{folds} folds by patient"
-    study = Study(name, phantoms, audit, folds, words, notes=phantoms.notes)
+    images = {recipe: phantoms.images}
+    study = Study(name, phantoms, images, audit, folds, words, notes=phantoms.notes)
     command = ["demo", *as_typed(training, Testing(folds))]
     _evaluate(study, recipe, model, training.seed, command, output, mistakes)
 
@@ -55,12 +59,11 @@ def evaluate(
     mistakes: Mistakes = 6,
 ) -> None:
     """Score a recipe on unseen patients, and write a report."""
-    from ..parts import size_and_window
     from ..report import RESULT_FILES
 
     check_folder(output, RESULT_FILES)
     model = training.model(recipe, data.window)
-    study = read_study(data, testing, size_and_window(model)[0])
+    study = read_study(data, testing, {recipe: model})
     check_folder(output, RESULT_FILES, study.inputs)
     command = ["evaluate", study.name, *as_typed(data, training, testing)]
     _evaluate(study, recipe, model, training.seed, command, output, mistakes)
@@ -80,6 +83,7 @@ def _evaluate(
 
     result = evaluation.evaluate(
         model,
+        study.images[recipe],
         **study.arguments(seed),
         on_fold=lambda number, total: note(f"Fold {number} of {total}"),
     )
@@ -87,7 +91,7 @@ def _evaluate(
     run = study.run(result, recipe, parameters, seed, [*command, f"--recipe={recipe}"])
     try:
         note("Writing the report")
-        mistakes = evaluation.explain_mistakes(result, study.dataset.images, n_mistakes)
+        mistakes = evaluation.explain_mistakes(result, study.images[recipe], n_mistakes)
         write_results(folder, result, study.dataset.names, run, study.audit, mistakes)
     finally:
         # So a full disk does not cost the scores, nor a closed pipe the files.

@@ -11,10 +11,10 @@ import typer
 import cfrcf
 
 from .console import note, with_progress
+from .data_options import Data
 from .destinations import check_output
-from .options import Data
-from .reading import shrinker
 from .scheduler import with_scheduler
+from .shrinking import shrinker
 from .startup import heavy_imports
 
 _CUBES = {
@@ -67,27 +67,21 @@ def extract(
         if not hasattr(transformer, "transform"):
             raise ValueError(f"{model_file} holds a model that gives no features.")
         size, window = size_and_window(transformer)
-        data, shrink = replace(data, window=window), shrinker(size)
+        data = replace(data, window=window)
     else:
-        shrink = shrinker(size or _SIZE)
+        size = size or _SIZE
+    shrink = shrinker(size)
 
     # Patients, channels and depth are known only when every file has been read. Until
     # then the images wait beside the output, since the temporary folder can be memory.
     with tempfile.TemporaryFile(dir=nearest_folder(output)) as file:
         spool = Spool(file)
-        dataset = cfrcf.load_dataset(
-            **vars(data),
-            prepare=lambda image: spool.put(shrink(image)),
-            require_labels=False,
-        )
-        note(*dataset.notes)
+        dataset = data.load(lambda one: spool.put(shrink(one)), require_labels=False)
         check_output(output, data.files(dataset))
         images: Iterator[Any] = map(spool.get, dataset.images)
         maps = {}
         if not model_file:
-            examples = cfrcf.Resize(size or _SIZE).fit_transform(
-                spool.examples.values()
-            )
+            examples = cfrcf.Resize(size).fit_transform(spool.examples.values())
             transformer = getattr(cfrcf, _CUBES[cube or "mp"])(n_jobs=-1).fit(examples)
             maps["maps"] = transformer.get_feature_names_out().astype(str)
             images = (_stored_like(examples[0], image) for image in images)

@@ -1,15 +1,15 @@
 """What ``evaluate``, ``demo`` and ``compare`` do before and after the training."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .audit import run_audit
 from .console import note
-from .options import Data, Testing
-from .reading import unpair, with_sketch
+from .data_options import Data, Testing
+from .shrinking import Reader
 
 if TYPE_CHECKING:
     from ..datasets import Dataset
@@ -23,6 +23,7 @@ class Study:
 
     name: str
     dataset: "Dataset"
+    images: dict[str, Any]  # By recipe, at its size.
     audit: "Audit"
     splits: Any  # A number of folds, or a list of one split.
     split_in_words: str
@@ -30,9 +31,8 @@ class Study:
     notes: Sequence[str] = ()
 
     def arguments(self, seed: int) -> dict[str, Any]:
-        """Return what `evaluate` and `compare` take after the model."""
+        """Return what `evaluate` and `compare` take after the models and images."""
         return {
-            "images": self.dataset.images,
             "labels": self.dataset.labels,
             "groups": self.dataset.groups,
             "splits": self.splits,
@@ -65,7 +65,7 @@ class Study:
             recipe=recipe,
             split=self.split_in_words,
             seed=seed,
-            parameters={k: " ".join(repr(v).split()) for k, v in parameters.items()},
+            parameters={name: _printed(value) for name, value in parameters.items()},
             versions=library_versions(),
             notes=notes,
             fingerprint=fingerprint(data.images, data.labels, data.groups),
@@ -73,25 +73,42 @@ class Study:
         )
 
 
-def read_study(data: Data, testing: Testing, size: Any) -> Study:
+def read_study(data: Data, testing: Testing, models: Mapping[str, Any]) -> Study:
     """Read and audit the data, and any outside set with it."""
     from ..evaluation import with_outside_set
 
     if testing.test and testing.given_split:
         raise ValueError("Choose one of --test and --given-split.")
-    dataset = data.load(with_sketch(size))
-    inputs, splits = data.files(dataset), testing.folds
+    reader = Reader(models)
+    dataset = reader.load(data)
+    inputs = data.files(dataset)
     split: Any = None
-    words = f"{splits} folds by {'image' if dataset.groups is None else 'patient'}"
+    unit = "image" if dataset.groups is None else "patient"
+    words = f"{testing.folds} folds by {unit}"
     if testing.test:
         note("", "The outside set:")
-        outside = data.at(testing.test).load(with_sketch(size))
+        outside = reader.load(data.at(testing.test))
         inputs += data.at(testing.test).files(outside)
         dataset, split = with_outside_set(dataset, outside)
         words = f"the outside set '{testing.test.resolve().name}'"
     elif testing.given_split:
         split, words = dataset.given_split(), "the split that came with the data"
-    dataset, sketches = unpair(dataset)
+    dataset, images, sketches = reader.unpack(dataset)
     audit = run_audit(dataset, sketches, with_split=split is not None)
     name = data.path.resolve().name
-    return Study(name, dataset, audit, [split] if split else splits, words, inputs)
+    splits = [split] if split else testing.folds
+    return Study(name, dataset, images, audit, splits, words, inputs)
+
+
+def _printed(parameter: Any) -> str:
+    """Return a parameter on one line, with no folder in any path inside it."""
+    from sklearn.base import clone
+
+    from ..io.paths import is_path, without_folder
+    from ..parts import inner_estimators
+
+    parameter = clone(parameter, safe=False)
+    for part in inner_estimators(parameter):
+        inner = part.get_params().items()
+        part.set_params(**{k: without_folder(v) for k, v in inner if is_path(v)})
+    return " ".join(repr(without_folder(parameter)).split())

@@ -8,9 +8,10 @@ import typer
 import cfrcf
 
 from .console import note
+from .data_options import Data
 from .destinations import check_output
-from .options import RECIPE, Data, Recipe, Training
-from .reading import unpair, with_sketch
+from .model_options import RECIPE, Recipe, Training
+from .shrinking import Reader
 
 
 def train(
@@ -34,12 +35,12 @@ def train(
     from ..evaluation.duplicates import find_copies, join_groups
     from ..evaluation.plans import apart_from
     from ..fitting import fit_by_patient
-    from ..parts import size_and_window
     from ..settings import set_where_known
 
     check_output(output)
     model = training.model(recipe, data.window)
-    dataset, sketches = unpair(data.load(with_sketch(size_and_window(model)[0])))
+    reader = Reader({recipe: model})
+    dataset, _, sketches = reader.unpack(reader.load(data))
     check_output(output, data.files(dataset))
     # As in ``evaluate``, so that this is the model whose score that gives.
     groups = join_groups(dataset.groups, find_copies(sketches))

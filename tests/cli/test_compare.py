@@ -1,5 +1,6 @@
 import csv
 import json
+from functools import wraps
 from pathlib import Path
 
 import pytest
@@ -12,13 +13,23 @@ from cfrcf.recipes import RECIPES
 def test_recipes_share_evaluates_folds_and_a_second_run_trains_nothing(
     run, scans, monkeypatch
 ):
-    monkeypatch.setitem(
-        RECIPES, "forest", lambda: cfrcf.recipe("cfrcf", classifier="rf")
+    default = RECIPES["cfrcf"]
+    for name, params in {
+        "cfrcf": {"size": 16},
+        "forest": {"size": [12, 10], "classifier": "rf"},
+    }.items():
+        monkeypatch.setitem(RECIPES, name, lambda p=params: default().set_params(**p))
+    shapes, fit = set(), cfrcf.CFRCFClassifier.fit
+    monkeypatch.setattr(
+        cfrcf.CFRCFClassifier,
+        "fit",
+        wraps(fit)(lambda m, X, *a, **k: shapes.add(X[0].shape) or fit(m, X, *a, **k)),
     )
-    options = scans, "--size", 16, "--folds", 2
+    options = scans, "--folds", 2
     command = "compare", *options, "--recipe", "cfrcf", "--recipe", "forest"
     result = run(*command)
     assert (result.status, "Minus cfrcf" in result.out) == (0, True)
+    assert shapes == {(16, 16), (12, 10)}  # None is kept at its own size.
     numbers = json.loads(Path("cfrcf-comparison/comparison.json").read_text())
     first, second = numbers["recipes"].values()
     lead = second["difference"]["auc"]["value"]

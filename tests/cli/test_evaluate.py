@@ -156,3 +156,27 @@ def test_a_pipeline_as_recipe_gets_the_size_and_the_seed(run, scans, monkeypatch
     resize, gabor, reducer, _ = cfrcf.load_model("model")
     assert (resize.size, gabor.window) == (16, 5)
     assert (reducer.random_state, reducer.grouped_, reducer.verbose) == (3, True, False)
+
+
+class Weighted(cfrcf.SmallCNN):
+    def __init__(self, weights=None, random_state=None):
+        super().__init__(epochs=1, random_state=random_state)
+        self.weights = weights
+
+
+@pytest.mark.parametrize("path", ["~/private/w.pth", "'private/w.pth'"])
+def test_no_folder_of_a_parameter_reaches_the_report(run, scans, monkeypatch, path):
+    def steps(weights):
+        return make_pipeline(cfrcf.Resize(), Weighted(weights))
+
+    monkeypatch.setitem(RECIPES, "cfrcf", steps)
+    Path("private").mkdir()
+    Path("private/w.pth").touch()
+    run("evaluate", scans, *QUICK, "--mistakes=0", f"--set=weights={path}")
+    report = Path("cfrcf-results/report.html").read_text("utf-8")
+    assert (report.count("w.pth"), "private" in report) == (2, False)
+
+
+def test_the_data_is_read_with_the_models_window(run, scans):
+    result = run("train", scans, "--size=16", "--set=window=40,400", "-o", "model")
+    assert "The window changed nothing" in result.err
