@@ -29,6 +29,8 @@ def test_blas_comes_back_when_the_last_limit_ends():
 
 
 def test_a_loky_worker_keeps_to_its_share():
+    # One task, so that only one worker spends its time on imports.
+    task = joblib.delayed(lambda: list(map(count_threads, (None, -1, 4))))()
     with joblib.parallel_config("loky", n_jobs=2, inner_max_num_threads=1):
-        counts = joblib.Parallel()(map(joblib.delayed(count_threads), (None, -1, 4)))
+        (counts,) = joblib.Parallel()([task])
     assert counts == [1, 1, 1]
