@@ -15,7 +15,7 @@ from cfrcf.features import LazyCubes
 from cfrcf.networks import PaperNetwork, _batches
 from cfrcf.networks import train as real_train
 from cfrcf.networks._pooling import log_covariance, mean_and_spread, mean_by_band
-from cfrcf.reduction import _architectures, _ridge
+from cfrcf.reduction import _ridge
 from cfrcf.reduction._blocks import condense
 
 RNG = np.random.default_rng(0)
@@ -127,11 +127,13 @@ def test_fit_transform_is_transform_without_a_second_pass(
     architecture, share, monkeypatch
 ):
     sizes, convert = [], _batches.to_tensor
-    monkeypatch.setattr(
-        _architectures,
-        "to_tensor",
-        lambda x, to: sizes.append(len(x)) or convert(x, to),
-    )
+
+    def count(images, device):
+        if not torch.is_grad_enabled():  # Not the batches of the training loop.
+            sizes.append(len(images))
+        return convert(images, device)
+
+    monkeypatch.setattr(_batches, "to_tensor", count)
     model = reducer(architecture, epochs=1, validation_fraction=share)
     features = model.fit_transform(CUBES, Y, groups=GROUPS)
     assert sum(sizes) == len(CUBES)

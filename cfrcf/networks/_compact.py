@@ -46,9 +46,8 @@ class CompactNetwork(ReducerNetwork):
 
     def _pool_members(self, standard: Tensor) -> Tensor:
         pooled = mean_and_spread(self.convolutions(standard), _MAP_GRID)
-        return torch.cat([p.unflatten(1, (N_MEMBERS, -1)) for p in pooled], 2).flatten(
-            1
-        )
+        by_member = [values.unflatten(1, (N_MEMBERS, -1)) for values in pooled]
+        return torch.cat(by_member, dim=2).flatten(1)
 
     def forward(self, blocks: Tensor) -> Tensor:
         """Return the logits, as (n, classes, members)."""

@@ -65,6 +65,5 @@ def mean_by_band(maps: Tensor, brightness: Tensor) -> Tensor:
     bands = torch.arange(N_BANDS, device=maps.device)[:, None]
     shares = (1 - (places - bands).abs()).clamp(min=0) / places.shape[-1]
     # An empty band gives 0, the training set's mean.
-    return (shares @ _pixels(maps) / (shares.sum(dim=2, keepdim=True) + 0.02)).flatten(
-        1
-    )
+    means = shares @ _pixels(maps) / (shares.sum(dim=2, keepdim=True) + 0.02)
+    return means.flatten(1)

@@ -107,7 +107,7 @@ def train(
         Stop after so many epochs without a new lowest validation loss, and go back to
         the weights that had it.
     cpu_bfloat16 : bool, default=False
-        Compute in bfloat16 on a CPU that has instructions for it, as a GPU always does.
+        Compute in bfloat16 on a CPU that has instructions for it, as such a GPU does.
 
     Returns
     -------
