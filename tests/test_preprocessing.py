@@ -118,3 +118,8 @@ def test_what_would_be_misread_is_refused(images, message):
 def test_colour_is_kept_only_if_most_pictures_have_it():
     assert StandardImages(9).fit_transform([*RGB, GREY[0]]).shape == (5, 9, 9, 3)
     assert StandardImages(9).fit_transform([RGB[0], *GREY]).shape == (5, 9, 9)
+
+
+def test_standard_images_name_the_channels_that_they_keep():
+    for images, n_channels in (RGB, 3), (np.stack([GREY] * 3, axis=-1), 1):
+        assert len(StandardImages(8).fit(images).get_feature_names_out()) == n_channels

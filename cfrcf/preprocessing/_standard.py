@@ -87,6 +87,11 @@ class StandardImages(Resize):
         check_scale(max(map(peak, pictures)), self.peaks_, below=below, above=above)
         return self._standardise(pictures)
 
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
+        """Name the channels, of which pictures that are made grey keep one."""
+        names = super().get_feature_names_out(input_features)
+        return names[:1] if self.make_grey_ else names
+
     def _resize(self, picture: Array) -> Array:
         return shrink(picture, self.size)
 
