@@ -97,6 +97,16 @@ def test_new_images_have_their_sources_size_and_range(rng):
 
 
 @both
+def test_grey_stored_as_rgb_gives_the_same_grey_images(kind):
+    gan = tiny(kind, n_copies=1)
+    grey, sources = gan.augment(X, Y)
+    mixed = [np.dstack([x] * 3) if i % 4 else x for i, x in enumerate(X)]
+    for copy, source, same in zip(gan.augment(mixed, Y)[0], sources, grey, strict=True):
+        assert copy.shape == mixed[source].shape
+        assert (np.atleast_3d(copy) == same[..., None]).all()
+
+
+@both
 def test_a_gan_sees_only_the_training_images(kind, monkeypatch):
     seen, fit = [], kind.fit
     monkeypatch.setattr(kind, "fit", lambda g, X, y: seen.append(X) or fit(g, X, y))

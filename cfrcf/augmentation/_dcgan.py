@@ -66,7 +66,7 @@ class DCGAN(GAN):
         self.random_state = random_state
 
     def _build_critic(self) -> nn.Module:
-        return discriminator(self.size, self.width, self.n_channels_in_, 1, True)
+        return discriminator(self.size, self.width, self._n_drawn, 1, normalise=True)
 
     def _critic_loss(
         self, critic: nn.Module, real: Tensor, fake: Tensor, targets: Tensor, rng: Any

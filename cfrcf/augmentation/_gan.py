@@ -26,6 +26,7 @@ from ..networks import (
     torch_generator,
     train,
 )
+from ..parallel import within_share
 from ..parameters import check_choice, check_number
 from ..preprocessing import Resize
 
@@ -93,13 +94,14 @@ class GAN(HoldsNetwork, ImageEstimator):
             one_class if y is None else encode_labels(y, len(images))
         )
         self.dtype_, self.white_ = images.dtype, peak(images) or 1.0
-        signed = to_unit(images) * np.float32(2 / self.white_) - 1
+        signed = to_unit(images[..., : self._n_drawn]) * np.float32(2 / self.white_) - 1
         rng = make_rng(self.random_state)
         generators = self._empty_network()
         initialise(generators, rng)
-        for number, generator in enumerate(generators):
-            own = (targets == number) | self._is_conditional
-            self._train(generator, signed[own], targets[own] - number, rng)
+        with within_share():
+            for number, generator in enumerate(generators):
+                own = (targets == number) | self._is_conditional
+                self._train(generator, signed[own], targets[own] - number, rng)
         self.network_ = generators
         return self
 
@@ -167,8 +169,9 @@ class GAN(HoldsNetwork, ImageEstimator):
     ) -> tuple[list[Array], Array]:
         """Fit, and return new images, each with the index of the nearest real one.
 
-        That one is of the same class, and gives the new image its size and its patient,
-        so an image that the generator has learned by heart stays with its owner.
+        That one is of the same class, and gives the new image its shape and its
+        patient, so an image that the generator has learned by heart stays with its
+        owner.
         """
         self.check_setup()
         targets = encode_labels(labels, len(images))[1]
@@ -188,8 +191,8 @@ class GAN(HoldsNetwork, ImageEstimator):
             own = targets[used] == target
             nearest = pairwise_distances_argmin(_rows(drawn), _rows(real[own]))
             for image, source in zip(drawn, used[own][nearest].tolist(), strict=True):
-                enlarge = Resize(images[source].shape[:2])
-                copies.append(enlarge.fit_transform([image])[0])
+                like_source = Resize(images[source].shape[:2]).fit([images[source]])
+                copies.append(like_source.transform([image])[0])
                 sources.append(source)
         return copies, np.array(sources)
 
@@ -201,8 +204,13 @@ class GAN(HoldsNetwork, ImageEstimator):
     def _build_network(self) -> nn.Module:
         n_classes = len(self.classes_)
         sizes = [n_classes] if self._is_conditional else [1] * n_classes
-        shape = self.size, self.width, self.n_channels_in_
+        shape = self.size, self.width, self._n_drawn
         return nn.ModuleList(Generator(*shape, n) for n in sizes)
+
+    @property
+    def _n_drawn(self) -> int:
+        """Return the networks' channels. A tint would give a drawn grey image away."""
+        return 1 if self.grey_in_ else self.n_channels_in_
 
 
 def _rows(images: Array) -> Array:

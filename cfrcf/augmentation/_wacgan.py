@@ -69,7 +69,7 @@ class EWACGAN(GAN):
     def _build_critic(self) -> nn.Module:
         # Batch normalisation would make the penalty on one image depend on the others.
         n_outputs = 1 + len(self.classes_)
-        shape = self.size, self.width, self.n_channels_in_
+        shape = self.size, self.width, self._n_drawn
         return discriminator(*shape, n_outputs, normalise=False)
 
     def _critic_loss(
