@@ -103,6 +103,15 @@ def test_files_are_read_with_a_pipelines_window(monkeypatch):
     assert windows == [(40, 400)] * 8
 
 
+@pytest.mark.parametrize("images", [X / 255, X * np.uint16(257)], ids=["float", "deep"])
+def test_a_pipeline_trains_on_the_dtype_that_it_will_be_asked_about(images):
+    pipeline = make_pipeline(Resize(8), Recorder())
+    model = Augmented(pipeline, EqualizedCopy()).fit(images, Y)
+    model.predict(images)
+    seen = model.estimator_[-1]
+    assert_array_equal(seen.X_[:8], seen.asked_, strict=True)
+
+
 def test_bad_augmenters():
     with pytest.raises(ValueError, match="augment method"):
         Augmented(Recorder(), "flip").fit(X, Y)

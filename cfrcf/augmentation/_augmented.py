@@ -12,8 +12,8 @@ from ..arrays import Array
 from ..base import ImageEstimator
 from ..fitting import fit_by_patient
 from ..labels import encode_groups, encode_labels
-from ..parts import size_and_window
-from ..preprocessing import as_picture, as_samples, shrink
+from ..parts import first_resizer
+from ..preprocessing import Resize, as_picture, as_samples, shrink
 from ..settings import check_setup
 
 
@@ -63,7 +63,8 @@ class Augmented(MetaEstimatorMixin, ClassifierMixin, ImageEstimator):
                 f"is {self.augmenter!r}."
             )
         check_setup(self)
-        pictures = [self._picture(sample) for sample in as_samples(X)]
+        resizer = first_resizer(self.estimator)
+        pictures = [_picture(sample, resizer) for sample in as_samples(X)]
         classes, targets = encode_labels(y, len(pictures))
         labels, patients = classes[targets], encode_groups(groups, len(pictures))
         images, sources = list(pictures), list(range(len(pictures)))
@@ -82,14 +83,6 @@ class Augmented(MetaEstimatorMixin, ClassifierMixin, ImageEstimator):
         self.n_added_ = len(images) - len(pictures)
         return self
 
-    def _picture(self, sample: Any) -> Array:
-        size, window = size_and_window(self.estimator)
-        picture = as_picture(sample, window)
-        # Copies of full-size scans would fill the memory, only to be shrunk.
-        if size:
-            picture = shrink(picture, size)
-        return picture[..., 0] if picture.shape[-1] == 1 else picture
-
     def _ask(self, method: str, X: Any) -> Array:
         check_is_fitted(self)
         return getattr(self.estimator_, method)(X)
@@ -107,3 +100,14 @@ class Augmented(MetaEstimatorMixin, ClassifierMixin, ImageEstimator):
     def decision_function(self, X: Any) -> Array:
         """Return the estimator's scores."""
         return self._ask("decision_function", X)
+
+
+def _picture(sample: Any, resizer: Any) -> Array:
+    """Read and resize as the estimator will: full-size copies would fill the memory."""
+    if resizer is None:
+        picture = as_picture(sample, None)
+    elif type(resizer) is Resize:  # It keeps the dtype, which later steps may rely on.
+        return clone(resizer).fit_transform([sample])[0]
+    else:
+        picture = shrink(as_picture(sample, resizer.window), resizer.size)
+    return picture[..., 0] if picture.shape[-1] == 1 else picture
