@@ -233,3 +233,18 @@ def test_calibration_ignores_rows_that_look_too_easy(rng):
         rows, labels, np.arange(2000), unseen
     )
     assert calibrated.predict_proba(rows[unseen]).max(axis=1).mean() < 0.58
+
+
+def test_verbose_leaves_other_libraries_quiet(capfd):
+    labels = np.arange(8) % 2
+    model = quick(features=GaborCube(1, 2, 5), classifier=SVC(), verbose=True)
+    model.fit(stripes(labels), labels)
+    results, notes = capfd.readouterr()
+    assert not results
+    assert "Epoch 2 of 2" in notes
+
+
+def test_join_must_give_rows():
+    labels = np.arange(8) % 2
+    with pytest.raises(ValueError, match="join must give one row"):
+        quick(features=Resize(8), join=Resize(8)).fit(stripes(labels), labels)

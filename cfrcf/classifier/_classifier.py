@@ -48,7 +48,7 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
     window : (center, width), optional
         The CT window for DICOM files, in place of their own.
     device : str, default="auto"
-        Where the reducer trains: "cpu", "cuda", or "auto" to leave that to the reducer.
+        For the reducer and `join`: "cpu", "cuda", or "auto" to leave that to them.
     n_jobs : int, default=-1
         Threads that read images and build cubes; -1 is one per core.
     verbose : bool, default=False
@@ -170,7 +170,7 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
         return self
 
     def transform(self, X: Any) -> Array:
-        """Return the reduced features, of shape (n, 100) by default."""
+        """Return the reduced features, (n, 100) by default, then any joined ones."""
         check_is_fitted(self)
         images = self.images_.transform(X)
         cubes = self._cubes(images, self.features_, self.reducer_)
@@ -198,7 +198,13 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
     def _joined(self, rows: Array, images: Array) -> Array:
         if self.join_ is None:
             return rows
-        return np.hstack([rows, self.join_.transform(images)])
+        more = self.join_.transform(images)
+        if np.ndim(more) != 2:
+            raise ValueError(
+                "join must give one row of features for each image, as FrozenBackbone "
+                f"does, but it gives the shape {np.shape(more)}."
+            )
+        return np.hstack([rows, more])
 
     def _cubes(self, images: Array, extractor: Any, reducer: Any) -> Any:
         """Build the cubes, unless the reducer can ask for a few at a time."""

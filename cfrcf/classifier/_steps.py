@@ -10,6 +10,7 @@ from ..cnn import Softmax
 from ..features import AttributeProfile, CubeUnion, GaborCube, LocalBinaryPattern
 from ..parameters import check_choice
 from ..reduction import ConvReducer
+from ..settings import shows_progress
 
 
 def default_features() -> CubeUnion:
@@ -62,8 +63,11 @@ def make_steps(model: Any, seed: int) -> list[Any]:
 
 
 def _fill_in(step: Any, settings: dict[str, Any]) -> Any:
-    for key, value in step.get_params().items():
-        name = key.rpartition("__")[2]
+    params = step.get_params()
+    for key, value in params.items():
+        owner, _, name = key.rpartition("__")
+        if name == "verbose" and not shows_progress(params.get(owner, step)):
+            continue
         if name in _UNSET and repr(value) == repr(_UNSET[name]):
             step.set_params(**{key: settings[name]})
     return step
