@@ -139,7 +139,9 @@ def test_fine_tuning_starts_from_the_weights_and_moves_all_of_them(weights):
     assert min(moves[0], moves[-1]) > 0.9e-4
 
 
-def test_a_backbone_refuses_other_channels():
+def test_a_backbone_refuses_other_channels_and_scales():
+    with pytest.raises(ValueError, match=r"scale 0\.\.1, but these reach 255"):
+        frozen(NAME, None).fit(X * 1.0)
     with pytest.raises(ValueError, match="grey or RGB images, not 2"):
         frozen(NAME, None).fit(X[..., :2])
 

@@ -24,6 +24,7 @@ from ..parameters import check_choice, check_number
 from ._base import NetworkClassifier, NetworkReducer
 
 _SMALLEST = 64  # Below it, AlexNet has nothing left to pool.
+_BRIGHTEST = 2  # Where white is 1. A filter's response may overshoot.
 _HE_GAIN = 6**0.5  # Without it, a signal dies out in a random VGG.
 
 
@@ -46,6 +47,12 @@ class _OnBackbone(NetworkReducer):
             raise ValueError(
                 f"A backbone takes grey or RGB images, not {self.n_channels_in_} "
                 "channels."
+            )
+        if self.peaks_[1] > _BRIGHTEST:
+            raise ValueError(
+                "A backbone takes float images on the scale 0..1, but these reach "
+                f"{self.peaks_[1]:.4g}: divide by the value of white, or convert to "
+                "uint8."
             )
         network = self._empty_network()
         initialise(network, rng, _HE_GAIN)
@@ -132,7 +139,7 @@ class FrozenBackbone(_OnBackbone):
     weights : str, path or None, default="imagenet"
         Both as in `FineTuned`.
     min_size : int, default=224
-        Smaller images are enlarged to it. At least 64.
+        Smaller images are enlarged to it, and always to at least 64.
     device : str, default="auto"
         Where to run: "cpu", "cuda", or "auto" for CUDA if there is one.
     random_state : int or RandomState, optional
@@ -180,7 +187,7 @@ class FrozenBackbone(_OnBackbone):
         check_is_fitted(self)
         # A model that was fitted on a GPU must still answer where there is none.
         device = self.device if torch.cuda.is_available() else "cpu"
-        return self._apply(self.network_.to(choose_device(device)), X, device).numpy()
+        return self._apply(self.network_.to(choose_device(device)), X).numpy()
 
     def _build_network(self) -> nn.Module:
         return Backbone(self.backbone, max(self.min_size, _SMALLEST))

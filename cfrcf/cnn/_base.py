@@ -26,6 +26,7 @@ from ..networks import (
     shuffled,
     train,
 )
+from ..parallel import within_share
 from ..parameters import check_choice, check_number
 from ..reduction import Reducer
 
@@ -36,12 +37,13 @@ _NORM_BATCHES = 12
 class NetworkReducer(HoldsNetwork, Reducer):
     """A reducer whose features come from a network."""
 
-    def _apply(self, network: nn.Module, X: Any, device: str = "cpu") -> Tensor:
+    def _apply(self, network: nn.Module, X: Any) -> Tensor:
         """Run `network` on a few images at a time, and return the result on the CPU."""
-        cubes, place = self._new_cubes(X), choose_device(device)
+        cubes, device = self._new_cubes(X), next(network.parameters()).device
         step = max(1, _BATCH_PIXELS // (self.cube_shape_[0] * self.cube_shape_[1]))
         batches = (cubes[i : i + step].whole() for i in range(0, len(cubes), step))
-        return in_batches(network, batches, len(cubes), place)
+        with within_share():
+            return in_batches(network, batches, len(cubes), device)
 
 
 class NetworkClassifier(ClassifierMixin, NetworkReducer):
@@ -103,7 +105,7 @@ class NetworkClassifier(ClassifierMixin, NetworkReducer):
         network = self._start(rng).to(device).to(memory_format=torch.channels_last)
         orders = self._orders(len(cubes), rng)
         objective = self._objective(network, targets, len(orders[0]), device)
-        with keep(cubes) as inputs:
+        with within_share(), keep(cubes) as inputs:
             data = Batches(inputs, targets, device)
             self.history_ = train(
                 network,

@@ -1,6 +1,8 @@
 """Pretrained weights for a backbone."""
 
 import re
+import sys
+from contextlib import redirect_stdout
 from os import PathLike
 from pathlib import Path
 
@@ -49,7 +51,8 @@ def _fetch(name: str, weights: Weights) -> dict[str, Tensor]:
     if weights == "torchvision":
         models = import_extra("torchvision.models", "backbones")
         published = models.get_model_weights(name)["IMAGENET1K_V1"]
-        return published.get_state_dict(check_hash=True, weights_only=True)
+        with redirect_stdout(sys.stderr):  # torch announces a download.
+            return published.get_state_dict(check_hash=True, weights_only=True)
     path = Path(str(weights)).expanduser()
     is_file = path.is_file() or path.suffix in _FILE_SUFFIXES
     if isinstance(weights, str) and _REPOSITORY.fullmatch(weights) and not is_file:
