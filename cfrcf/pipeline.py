@@ -5,6 +5,7 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
 from .settings import check_setup
@@ -32,9 +33,25 @@ class GroupedPipeline(Pipeline):
         **params: Any,
     ) -> Self:
         """Fit every step. `params` are named ``step__parameter``."""
+        return self._by_patient(super().fit, X, y, groups, params)
+
+    @available_if(lambda self: hasattr(super(), "fit_transform"))
+    def fit_transform(
+        self,
+        X: Any,
+        y: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        **params: Any,
+    ) -> Any:
+        """Fit every step, and return the last one's output."""
+        return self._by_patient(super().fit_transform, X, y, groups, params)
+
+    def _by_patient(
+        self, method: Any, X: Any, y: Any, groups: Any, params: dict[str, Any]
+    ) -> Any:
         check_setup(self)
         for name, step in self.steps:
             if has_fit_parameter(step, "groups"):
                 params.setdefault(f"{name}__groups", groups)
         with config_context(enable_metadata_routing=False):
-            return super().fit(X, y, **params)
+            return method(X, y, **params)

@@ -17,6 +17,7 @@ from cfrcf import (
     LaplacianOfGaussian,
     SmallCNN,
     Sobel,
+    WholeCube,
     load_model,
     make_phantoms,
     recipe,
@@ -114,6 +115,35 @@ def test_each_map_can_be_a_copy():
     copies, sources = FilteredCopy(GaborCube(1, 3), combine=False).augment(X[:2])
     assert_array_equal(sources, [0, 0, 0, 1, 1, 1])
     assert len({copy.tobytes() for copy in copies}) == 6
+
+
+def test_a_filter_must_give_maps():
+    with pytest.raises(ValueError, match="maps of the image's size"):
+        FilteredCopy(WholeCube()).augment(X)
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "message"),
+    [
+        ("gabor-gan-densenet201", {"n_moved": -1}, "n_copies"),
+        ("hho-cnn", {"solver": "hawks"}, "solver"),
+    ],
+)
+def test_late_parts_are_checked_before_early_ones_train(name, params, message):
+    with pytest.raises(ValueError, match=message):
+        recipe(name, **LIGHT, **params).fit(None, None)
+
+
+def test_a_dark_picture_is_no_error():
+    model = recipe("cxrvn", size=16, epochs=1).fit(X, Y)
+    assert model.predict(X[:1] // 20)[0] in Y
+
+
+def test_a_grouped_pipeline_can_be_a_step_of_another():
+    inner = GroupedPipeline([("reduce", ConvReducer(epochs=1))])
+    outer = GroupedPipeline([("inner", inner), ("end", "passthrough")])
+    assert outer.fit(X, Y, GROUPS)[0][0].grouped_
+    assert not hasattr(recipe("sobel-cnn-svm"), "fit_transform")
 
 
 def test_a_search_hands_a_grouped_pipeline_its_patients():

@@ -34,17 +34,26 @@ class FilteredCopy(BaseEstimator):
         self.filter = filter
         self.combine = combine
 
+    def check_setup(self) -> None:
+        """Raise now if `filter` is not a transformer."""
+        if not hasattr(self.filter, "transform"):
+            raise ValueError(f"filter must be a transformer, not {self.filter!r}.")
+
     def augment(
         self, images: Sequence[Array], labels: ArrayLike | None = None
     ) -> tuple[list[Array], Array]:
         """Return the copies, and the index of each one's source."""
-        if not hasattr(self.filter, "transform"):
-            raise ValueError(f"filter must be a transformer, not {self.filter!r}.")
+        self.check_setup()
         fitted = clone(self.filter).fit(np.atleast_3d(images[0])[None, ..., 0])
         copies, sources = [], []
         for source, image in enumerate(images):
             planes = np.moveaxis(np.atleast_3d(image), -1, 0)
             cubes = fitted.transform(planes)
+            if cubes.shape[:3] != planes.shape:
+                raise ValueError(
+                    f"filter must give maps of the image's size, {planes.shape[1:]}, "
+                    f"but {self.filter!r} gives {cubes.shape[1:]}."
+                )
             maps = to_unit(cubes.reshape(*planes.shape, -1)).transpose(3, 1, 2, 0)
             for response in [maps.sum(axis=0)] if self.combine else maps:
                 copies.append(_stretch(response.reshape(image.shape), image))

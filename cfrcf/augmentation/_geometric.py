@@ -12,6 +12,8 @@ from sklearn.utils import check_random_state
 from ..arrays import Array
 from ..parameters import check_number
 
+_LIMITS = {"rotation": 180, "shift": 1, "scale": 10, "crop": 0.9}
+
 
 class RandomAffine(BaseEstimator):
     """Make randomly moved copies of images, for `Augmented`.
@@ -56,20 +58,19 @@ class RandomAffine(BaseEstimator):
         self.flip = flip
         self.random_state = random_state
 
+    def check_setup(self) -> None:
+        """Raise now whatever `augment` would raise about the parameters."""
+        check_number("n_copies", self.n_copies, whole=True)
+        for name, most in _LIMITS.items():
+            check_number(name, getattr(self, name), zero=True, most=most)
+        if self.flip not in (False, True, "both"):
+            raise ValueError(f"flip must be False, True or 'both', not {self.flip!r}.")
+
     def augment(
         self, images: Sequence[Array], labels: ArrayLike | None = None
     ) -> tuple[list[Array], Array]:
         """Return the copies, and the index of each one's source."""
-        check_number("n_copies", self.n_copies, whole=True)
-        for name, most in {
-            "rotation": 180,
-            "shift": 1,
-            "scale": 10,
-            "crop": 0.9,
-        }.items():
-            check_number(name, getattr(self, name), zero=True, most=most)
-        if self.flip not in (False, True, "both"):
-            raise ValueError(f"flip must be False, True or 'both', not {self.flip!r}.")
+        self.check_setup()
         rng = check_random_state(self.random_state)
         sources = np.repeat(np.arange(len(images)), self.n_copies)
         copies = [self._move(images[source], rng) for source in sources.tolist()]

@@ -93,7 +93,7 @@ class OcclusionCrop(SameShape):
         groups : array of shape (n,), optional
             Each image's patient, for the model's inner splits.
         """
-        self._check_parameters()
+        self.check_setup()
         self.__dict__.pop("model_", None)
         images = self._as_fitted(self._learn_channels(X))
         self.dtype_ = images.dtype.name
@@ -124,7 +124,7 @@ class OcclusionCrop(SameShape):
             Top, left, bottom and right, as in ``image[top:bottom, left:right]``.
         """
         images = self._match_channels(X)
-        self._check_parameters()
+        self.check_setup()
         shape = np.array(images.shape[1:3])
         boxes = []
         for evidence in self._evidence(self._for_model(images)):
@@ -139,7 +139,8 @@ class OcclusionCrop(SameShape):
         """Name the channels."""
         return self._channel_names(input_features)
 
-    def _check_parameters(self) -> None:
+    def check_setup(self) -> None:
+        """Raise now whatever `fit` would raise about the parameters."""
         if not any(
             hasattr(self.model, name) for name in ("predict_proba", "decision_function")
         ):

@@ -63,11 +63,17 @@ class MultilevelThreshold(Filter):
         seed = {"seed_": self.seed_} if hasattr(self, "seed_") else {}
         return super().__getstate__() | seed
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Check the parameters, note the channels, and draw the hawks' seed."""
-        self.seed_ = 0
+    def check_setup(self) -> None:
+        """Raise now whatever `fit` would raise about the parameters and the extra."""
+        self._prepare()
         if self.solver == "hho":
             import_niapy()
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Check the parameters, note the channels, and draw the hawks' seed."""
+        self.check_setup()
+        self.seed_ = 0
+        if self.solver == "hho":
             self.seed_ = int(check_random_state(self.random_state).randint(2**31))
         return super().fit(X)
 

@@ -32,7 +32,9 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ImageEstimator)
                 f"{type(self).__name__} was fitted on {self.cube_shape_[:2]}: put "
                 "Resize first."
             )
-        check_scale(peak(cubes), self.peaks_, below=12, above=12)
+        # As in StandardImages, which may come first: a dark 8-bit picture is plausible.
+        below = 100 if cubes.dtype == "uint8" else 12
+        check_scale(peak(cubes), self.peaks_, below=below, above=12)
         return LazyCubes(cubes)
 
     def __sklearn_tags__(self) -> Tags:
