@@ -1,7 +1,6 @@
 """From pictures and files of any size to one array."""
 
 from collections.abc import Iterable
-from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..base import ImageTransformer
 from ..compiled import for_each
 from ..io import read_image
 from ..io.images import check_window
+from ..io.paths import is_path
 from ..parameters import check_number
 from ._grey import to_grey
 from ._resample import resample
@@ -28,11 +28,6 @@ def height_and_width(size: Size) -> tuple[int, int]:
     for side in sides:
         check_number("size", side, whole=True, most=MAX_SIDE)
     return int(sides[0]), int(sides[1])
-
-
-def is_path(sample: Any) -> bool:
-    """Return whether a sample names a file."""
-    return isinstance(sample, str | PathLike)
 
 
 def _is_stack(X: Any) -> bool:

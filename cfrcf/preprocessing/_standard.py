@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array, convert, peak, to_unit
+from ..io.paths import is_path
 from ..scale import check_scale, peak_range
 from ._grey import to_grey
 from ._resample import resample
-from ._resize import Resize, Size, as_samples, height_and_width, is_path
+from ._resize import Resize, Size, as_samples, height_and_width
 
 _FLOAT_SLACK = 0.25  # Cubic interpolation and noise overshoot 0..1 a little.
 _TINT = 0.02  # Scanned and compressed grey pictures differ this much between channels.
