@@ -1,7 +1,9 @@
 """``cfrcf explain``."""
 
+import hashlib
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -38,8 +40,9 @@ def explain(
     # The images' own folders are kept, since two classes may both have a 1.png.
     root = os.path.commonpath([file.absolute().parent.resolve() for file in files])
     targets = {file: _target(file, Path(root), output) for file in files}
-    for target in targets.values():
+    for file, target in targets.items():
         check_destination(target, [model_file, *files])
+        _check_not_anothers(target, file)
     model = load_classifier(model_file)
     classes = {str(known): known for known in model.classes_}
     if label is not None and label not in classes:
@@ -56,12 +59,29 @@ def explain(
             note_failure(file, error)
             n_failed += 1
             continue
-        write_explanation(targets[file], found)
+        write_explanation(targets[file], found, _tag(file))
         row = str(file), found.label, found.probability, str(targets[file])
         write_csv(sys.stdout, [row])
     if n_failed:
         raise ValueError(f"{n_failed:,} of {len(files):,} files were not explained.")
     note(f"Wrote the heat maps to {output}.")
+
+
+def _tag(file: Path) -> str:
+    """Tell files apart without naming them, since a path can name a patient."""
+    return hashlib.sha256(os.fsencode(file.resolve())).hexdigest()
+
+
+def _check_not_anothers(target: Path, file: Path) -> None:
+    """Keep an earlier run's map: in an export, every patient has an IM000000."""
+    from PIL import Image
+
+    with suppress(OSError), Image.open(target) as earlier:
+        if earlier.info.get("Source", _tag(file)) != _tag(file):
+            raise ValueError(
+                f"{target} is the heat map of another file of that name. Choose "
+                "another folder, or explain both in one run."
+            )
 
 
 def _holds(folder: Path, path: Path) -> bool:

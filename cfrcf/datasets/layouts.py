@@ -52,6 +52,7 @@ def take_inventory(
         raise tables[0].ask_for("file", cause, tables[0].header)
     if not (labelled_by_sheet or inventory.problems):
         if require_labels:
+            _check_no_labels_lost([t for t in tables if t not in used], inventory)
             _check_folders_give_classes(root, n_classes, used)
         elif used and n_classes < 2:  # Such as images/, beside a sheet of patients.
             inventory.entries = [replace(e, label="") for e in inventory.entries]
@@ -103,6 +104,19 @@ def _check_columns_exist(tables: list[Table], chosen: Mapping[str, str]) -> None
             if not tables:
                 raise ValueError(f"There is no sheet to take the column '{name}' from.")
             raise tables[0].ask_for(role, f"has no column '{name}'", tables[0].header)
+
+
+def _check_no_labels_lost(unused: list[Table], inventory: Inventory) -> None:
+    """Stop at labels that fit no image: the folders may be discs, and not classes."""
+    folders = {fold(entry.label) for entry in inventory.entries}
+    for table in unused:
+        for column in table.usual("label"):
+            if any(column.cells) and folders.isdisjoint(map(fold, column.cells)):
+                raise ValueError(
+                    f"{table} has labels in '{column.name}', but no column that names "
+                    "the images, their folders or their PatientIDs. Add one, or set "
+                    f"{option('sheet')} to 'none' if the folders are the classes."
+                )
 
 
 def _check_folders_give_classes(root: Path, n_classes: int, used: list[Table]) -> None:

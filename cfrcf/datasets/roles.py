@@ -67,6 +67,7 @@ def _file_columns(table: Table, lookup: Lookup, patients: list[Column]) -> list[
         or _naming_most_files(table.columns, table, lookup, share=0.5)
         or usual[:1]
         or [c for c in patients if _mostly_found(c, lookup.with_patient_id)]
+        or [c for c in table.named("folder") if _mostly_found(c, lookup.in_folder)]
     )
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array
-from ..labels import encode_labels
 from .duplicates import find_copies, join_groups
 from .outside import has_ids
 from .plans import check_columns
@@ -93,8 +92,7 @@ def audit(
     probes = {}
     if min(len(set(joined[labels == label])) for label in set(labels)) >= _N_FOLDS:
         folds = make_folds(labels, joined, _N_FOLDS)
-        targets = encode_labels(labels, len(labels))[1]
-        probes = probe_shortcuts(sketches, paths, targets, joined, folds)
+        probes = probe_shortcuts(sketches, paths, labels, joined, folds)
     people = everyone if patients is None else patients
     return Audit(
         knows_patients=patients is not None,

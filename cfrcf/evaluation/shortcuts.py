@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ..arrays import Array
 from ..io.formats import IMAGE_SUFFIXES
+from ..labels import encode_labels
 from .bootstrap import Interval
 from .metrics import score_predictions
 from .sketches import SIDE
@@ -36,11 +37,14 @@ class Probe:
     interval : (low, high)
     is_shortcut : bool
         Whether the clue tells clearly more than it should.
+    label : str or None
+        That class, if there are more than two.
     """
 
     auc: float
     interval: Interval
     is_shortcut: bool
+    label: str | None = None
 
 
 def probe_shortcuts(
@@ -55,14 +59,16 @@ def probe_shortcuts(
     alike = {"min_samples_leaf": 2, "class_weight": "balanced", "random_state": 0}
     forest = ExtraTreesClassifier(50, **alike)
     stump = DecisionTreeClassifier(max_depth=1, **alike)
+    classes, targets = encode_labels(labels, len(labels))
     probes = {}
     for name, clue in _clues(sketches, paths).items():
         alarm = _ALARM_INSIDE if name in ("thumbnail", "spot") else _ALARM
         probes[name] = Probe(0.5, (0.5, 0.5), False)
         if np.ptp(clue, axis=0).any():
             model = stump if name == "spot" else forest
-            auc, interval = _score(model, clue, labels, groups, folds)
-            probes[name] = Probe(auc, interval, interval[0] > alarm)
+            auc, interval, best = _score(model, clue, targets, groups, folds)
+            label = str(classes[best]) if len(classes) > 2 else None
+            probes[name] = Probe(auc, interval, interval[0] > alarm, label)
     return probes
 
 
@@ -83,16 +89,16 @@ def _clues(sketches: Array, paths: Sequence[str | Path]) -> dict[str, Array]:
 
 
 def _score(
-    model: Any, clue: Array, labels: Array, groups: Array, folds: list[Split]
-) -> tuple[float, Interval]:
-    """Return the AUC of the class that the clue tells most surely."""
-    classes = np.unique(labels)
-    votes = cross_val_predict(model, clue, labels, cv=folds, method="predict_proba")
+    model: Any, clue: Array, targets: Array, groups: Array, folds: list[Split]
+) -> tuple[float, Interval, int]:
+    """Return the AUC of the class that the clue tells most surely, and that class."""
+    votes = cross_val_predict(model, clue, targets, cv=folds, method="predict_proba")
     # Rounded, so that votes which differ only in their last bits count as ties.
     scores = score_predictions(
-        labels, classes[votes.argmax(axis=1)], votes.round(9), classes, groups
+        targets, votes.argmax(axis=1), votes.round(9), np.unique(targets), groups
     )
     aucs = [
-        (c.auc or 0.0, c.intervals["auc"] or (0, 1)) for c in scores.per_class.values()
+        (own.auc or 0.0, own.intervals["auc"] or (0, 1), number)
+        for number, own in enumerate(scores.per_class.values())
     ]
     return max(aucs, key=lambda auc: auc[1][0])

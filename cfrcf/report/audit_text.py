@@ -125,6 +125,7 @@ def _shortcuts(audit: Audit) -> Iterator[Finding]:
     shortcuts = {
         name: f"{CLUES[name].lower()} alone, with AUC "
         + with_interval(p.auc, p.interval)
+        + ("" if p.label is None else f" for {p.label} against the rest")
         for name, p in audit.probes.items()
         if p.is_shortcut
     }

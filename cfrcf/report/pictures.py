@@ -78,8 +78,8 @@ def plot_feature_maps(model: Any, image: Any, axes: Any = None) -> Array:
     return _plot_maps(maps, range(maps.shape[-1]), axes, "viridis")
 
 
-def write_explanation(path: Path, explanation: Explanation) -> None:
-    """Save an image beside its heat map, as a PNG, whole or not at all."""
+def write_explanation(path: Path, explanation: Explanation, source: str = "") -> None:
+    """Save an image beside its heat map, whole or not at all, as a tagged PNG."""
     figure = Figure(figsize=(7.6, 3.7), layout="constrained")
     left, right = figure.subplots(1, 2)
     heat = plot_explanation(explanation, right).images[-1]
@@ -91,7 +91,8 @@ def write_explanation(path: Path, explanation: Explanation) -> None:
     figure.supxlabel("Research software. Not for diagnosis.", fontsize="small")
     with whole_files(path) as (draft,), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(draft, format="png", dpi=130, metadata={"Software": "cfrcf"})
+        tags = {"Software": "cfrcf", "Source": source}
+        figure.savefig(draft, format="png", dpi=130, metadata=tags)
 
 
 def _plot_maps(maps: Array, names: Sequence[Any], axes: Any, colours: str) -> Array:

@@ -28,3 +28,9 @@ def test_maps_never_land_among_the_data(refused, model_file, scans):
     assert "taken for data" in refused(
         "explain", model_file, scans, "-o", scans / "maps"
     )
+
+
+def test_the_map_of_a_namesake_is_kept(run, refused, model_file, scans):
+    assert run("explain", model_file, scans / "clear/00.png", "-o", "maps").status == 0
+    namesake = shutil.copy(scans / "clear/01.png", "00.png")
+    assert "another file" in refused("explain", model_file, namesake, "-o", "maps")

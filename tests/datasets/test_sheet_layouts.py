@@ -236,3 +236,15 @@ def test_all_problems_come_in_one_error(make_folder):
         "b/3.png has two labels, 'b' by its folder and 'a' in the sheet",
         f"Cannot read {root / 'b/4.png'}: the file is empty",
     ]
+
+
+def test_labels_that_fit_no_image_do_not_make_discs_the_classes(make_folder):
+    files = "cd1/pa0/1.png cd1/pa1/1.png cd2/pa2/1.png"
+    root = make_folder(files, "accession,diagnosis\nA70,ill\nA71,well\nA72,ill\n")
+    with pytest.raises(ValueError, match="labels in 'diagnosis', but no column that"):
+        load_dataset(root)
+    assert set(load_dataset(root, sheet="none").labels) == {"cd1", "cd2"}
+    make_folder([], "class,total\ncd1,20\ncd2,10\n")
+    assert set(load_dataset(root).labels) == {"cd1", "cd2"}
+    make_folder([], "Folder,diagnosis\nPA0,ill\nPA1,well\nPA2,ill\n")
+    assert load_dataset(root).labels.tolist() == ["ill", "well", "ill"]
