@@ -18,6 +18,7 @@ from .features import CubeUnion as CubeUnion
 from .features import GaborCube as GaborCube
 from .features import LocalBinaryPattern as LocalBinaryPattern
 from .features import MorphologicalProfile as MorphologicalProfile
+from .fitting import fit_by_patient as fit_by_patient
 from .io import read_image as read_image
 from .parallel import on_cluster as on_cluster
 from .persistence import load_model as load_model

@@ -35,6 +35,8 @@ class Stack(Protocol):
 
 def check_images(X: ArrayLike) -> Array:
     """Return `X` as an array of shape (n, height, width, channels), or say why not."""
+    if np.ma.is_masked(X):
+        raise ValueError("The images have masked values: choose some with filled().")
     try:
         images = np.asarray(X)
         if images.dtype == object:
@@ -54,7 +56,8 @@ def check_images(X: ArrayLike) -> Array:
     if images.dtype.type not in _DTYPES:
         raise ValueError(
             f"Images of dtype {images.dtype} have no agreed scale: convert them to "
-            "uint8 (0..255), uint16 (0..65535), or float32 or float64 (0..1)."
+            "uint8 (0..255), uint16 (0..65535), or float32 or float64 (0..1). For "
+            "cubes alone, astype('float32') will do, whatever the range."
         )
     # The extremes show any NaN or infinity, without a mask as large as the input.
     if images.dtype.kind == "f" and not np.isfinite([images.min(), images.max()]).all():

@@ -3,26 +3,36 @@
 from collections.abc import Iterator
 from typing import Any
 
+from numpy.typing import ArrayLike
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
-from .arrays import Array
 from .parts import inner_estimators
 
 
 def fit_by_patient(
     model: Any,
     images: Any,
-    labels: Array,
-    groups: Array,
+    labels: ArrayLike,
+    groups: ArrayLike,
     shared: dict[Any, Any] | None = None,
 ) -> Any:
     """Return a fitted clone of `model`, having given `groups` to all who can use them.
 
     A search or calibration that would split by image gets as many folds by patient.
+
+    Parameters
+    ----------
+    model : estimator
+        Such as a Pipeline, or a ``GridSearchCV`` around one.
+    images, labels : as `model` takes them
+    groups : array-like of shape (n_images,)
+        Each image's patient.
+    shared : dict, optional
+        For a model whose ``fit`` takes it, as `CFRCFClassifier`'s does.
     """
     model = clone(model)
     options: dict[str, Any] = {}

@@ -38,6 +38,13 @@ def check_numbers(name: str, values: Any, **limits: Any) -> None:
         raise ValueError(f"{name} must not repeat a value, as {values!r} does.")
 
 
+def check_flag(name: str, value: Any) -> bool:
+    """Require and return True or False, since the text "no" would count as true."""
+    if value not in (True, False):
+        raise ValueError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
 def check_choice(name: str, value: Any, choices: Iterable[str]) -> None:
     """Require one of the named `choices`."""
     if not (isinstance(value, str) and value in choices):

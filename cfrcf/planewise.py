@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from .arrays import Array, equal_channel
 from .base import ImageTransformer
 from .compiled import for_each
+from .lone_image import check_not_lone_image
 from .memory import check_cubes_fit
 
 # Called with a contiguous plane (height, width) and the array to write its maps into.
@@ -67,6 +68,7 @@ class Cube(ImageTransformer, ABC):
         """
         self._derive()
         self._learn_channels(X)
+        check_not_lone_image(X)
         return self
 
     def transform(self, X: ArrayLike) -> Array:

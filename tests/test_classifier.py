@@ -24,6 +24,7 @@ from cfrcf import (
     LocalBinaryPattern,
     MorphologicalProfile,
     Resize,
+    fit_by_patient,
     load_dataset,
     make_phantoms,
     recipe,
@@ -248,3 +249,21 @@ def test_join_must_give_rows():
     labels = np.arange(8) % 2
     with pytest.raises(ValueError, match="join must give one row"):
         quick(features=Resize(8), join=Resize(8)).fit(stripes(labels), labels)
+
+
+def test_a_search_over_the_svm_trains_each_reducer_once(tmp_path, monkeypatch):
+    data, trained, fit = make_phantoms(8, 12), [], ConvReducer.fit_held_out
+    monkeypatch.setattr(
+        ConvReducer, "fit_held_out", lambda *args: trained.append(1) or fit(*args)
+    )
+    scores = []
+    for memory in None, str(tmp_path):
+        trained.clear()
+        model = CFRCFClassifier(size=12, memory=memory, random_state=0)
+        grid = {"classifier__C": [0.01, 100], "reducer__epochs": [1]}
+        search = GridSearchCV(model, grid, cv=2, scoring="neg_log_loss")
+        search = fit_by_patient(search, data.images, data.labels, data.groups)
+        scores.append(search.cv_results_["mean_test_score"].tolist())
+        assert len(trained) == (3 if memory else 5)
+        assert search.best_estimator_.grouped_
+    assert scores[0] == scores[1] != scores[0][::-1]

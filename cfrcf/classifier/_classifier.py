@@ -1,6 +1,7 @@
 """From images to probabilities."""
 
 from collections.abc import Callable
+from importlib.metadata import version
 from typing import Any, ClassVar, Self
 
 import joblib
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.metadata_routing import UNUSED
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, check_memory
 
 from ..arrays import Array
 from ..base import ImageEstimator
@@ -20,7 +21,7 @@ from ..labels import encode_groups, encode_labels
 from ..preprocessing import StandardImages
 from ..reduction import ConvReducer, Reducer
 from ..settings import check_setup
-from ._steps import DEFAULT_STEPS, make_steps
+from ._steps import make_steps, spelled_out
 
 
 class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
@@ -39,8 +40,9 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
     reducer : transformer, optional
         From cubes to rows of features. By default ``ConvReducer()``.
     classifier : "svm", "rf", "softmax" or a classifier, default="svm"
-        A linear SVM, a random forest, or any scikit-learn classifier. "softmax" is the
-        last layer of ``ConvReducer(architecture="paper")``, and is not calibrated.
+        ``LinearSVC(C=0.02)`` or a random forest, both with balanced classes, or any
+        scikit-learn classifier. "softmax" is the last layer of
+        ``ConvReducer(architecture="paper")``, and is not calibrated.
     join : transformer, optional
         From the resized images to more features, such as ``FrozenBackbone()``. They
         are standardised, and together weigh as much as the reducer's.
@@ -51,6 +53,9 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
         For the reducer and `join`: "cpu", "cuda", or "auto" to leave that to them.
     n_jobs : int, default=-1
         Threads that read images and build cubes; -1 is one per core.
+    memory : str or joblib.Memory, optional
+        A folder that keeps each trained reducer, as in a Pipeline. With a fixed
+        `random_state`, a search then trains it once for all values of `classifier`.
     verbose : bool, default=False
         Show the training's progress on standard error.
     random_state : int or RandomState, optional
@@ -86,6 +91,7 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
         window: tuple[float, float] | None = None,
         device: str = "auto",
         n_jobs: int | None = -1,
+        memory: Any = None,
         verbose: bool = False,
         random_state: Any = None,
     ) -> None:
@@ -97,15 +103,15 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
         self.window = window
         self.device = device
         self.n_jobs = n_jobs
+        self.memory = memory
         self.verbose = verbose
         self.random_state = random_state
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters; ``reducer__epochs`` and the like reach the default parts."""
-        for name, make in DEFAULT_STEPS.items():
-            is_addressed = any(key.startswith(f"{name}__") for key in params)
-            if is_addressed and params.get(name, getattr(self, name)) is None:
-                params[name] = make()
+        """Set parameters; ``classifier__C`` and the like reach the default parts."""
+        for name in "features", "reducer", "classifier":
+            if any(key.startswith(f"{name}__") for key in params):
+                params[name] = spelled_out(name, params.get(name, getattr(self, name)))
         return super().set_params(**params)
 
     def fit(
@@ -154,8 +160,18 @@ class CFRCFClassifier(ClassifierMixin, TransformerMixin, ImageEstimator):
             rows = np.asarray(reducer.fit_transform(cubes, targets))
             return features, reducer, rows, np.ones(len(rows), bool)
 
-        inputs = features, reducer, images, targets, patients
-        self.features_, self.reducer_, rows, unseen = _once(reduce, inputs, shared)
+        inputs = (
+            features,
+            reducer,
+            images,
+            self.classes_,
+            targets,
+            patients,
+            self.grouped_,
+        )
+        self.features_, self.reducer_, rows, unseen = _once(
+            reduce, inputs, shared, self.memory
+        )
         self.join_ = None if join is None else join.fit(images, targets)
         n_reduced, rows = rows.shape[1], self._joined(rows, images)
         self.classifier_: Softmax | Calibrated
@@ -222,12 +238,18 @@ def _spreads(rows: Array, n_reduced: int) -> Array:
 
 
 def _once(
-    compute: Callable[[], Any], inputs: Any, results: dict[str, Any] | None
+    compute: Callable[[], Any], inputs: Any, shared: dict[str, Any] | None, memory: Any
 ) -> Any:
-    """Return ``compute()``, or its earlier result for equal `inputs` from `results`."""
-    if results is None:
+    """Return ``compute()``, or its earlier result for equal `inputs`."""
+    if shared is None and memory is None:
         return compute()
-    key = joblib.hash(inputs)
+    key = joblib.hash((inputs, version("cfrcf")))
+    results = {} if shared is None else shared
     if key not in results:
-        results[key] = compute()
+        from_disk = check_memory(memory).cache(_call, ignore=["compute"])
+        results[key] = from_disk(key, compute)
     return results[key]
+
+
+def _call(key: str, compute: Callable[[], Any]) -> Any:
+    return compute()

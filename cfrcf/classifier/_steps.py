@@ -26,7 +26,7 @@ def default_features() -> CubeUnion:
     )
 
 
-DEFAULT_STEPS = {"features": default_features, "reducer": ConvReducer}
+_DEFAULT_STEPS = {"features": default_features, "reducer": ConvReducer}
 _CLASSIFIERS = {
     "svm": LinearSVC(C=0.02, dual=False, class_weight="balanced"),
     "rf": RandomForestClassifier(class_weight="balanced"),
@@ -36,19 +36,24 @@ _CLASSIFIERS = {
 _UNSET = {"random_state": None, "device": "auto", "verbose": False}
 
 
+def spelled_out(name: str, value: Any) -> Any:
+    """Return the step that a parameter's None or "svm" stands for, or else `value`."""
+    if value is None and name in _DEFAULT_STEPS:
+        return _DEFAULT_STEPS[name]()
+    if name == "classifier" and not hasattr(value, "fit"):
+        check_choice("classifier", value, _CLASSIFIERS)
+        return clone(_CLASSIFIERS[value])
+    return value
+
+
 def make_steps(model: Any, seed: int) -> list[Any]:
     """Return unfitted copies of `features`, `reducer`, `classifier` and `join`."""
-    steps = {name: getattr(model, name) for name in (*DEFAULT_STEPS, "join")}
+    names = "features", "reducer", "classifier", "join"
+    steps = {name: spelled_out(name, getattr(model, name)) for name in names}
+    _, reducer, classifier, join = steps.values()
     for name, step in steps.items():
-        if step is None:
-            steps[name] = DEFAULT_STEPS.get(name, lambda: None)()
-        elif not hasattr(step, "transform"):
+        if name != "classifier" and step is not None and not hasattr(step, "transform"):
             raise ValueError(f"{name} must be a transformer, not {step!r}.")
-    features, reducer, join = steps.values()
-    classifier = model.classifier
-    if not hasattr(classifier, "fit"):
-        check_choice("classifier", classifier, _CLASSIFIERS)
-        classifier = _CLASSIFIERS[classifier]
     is_papers = getattr(reducer, "architecture", None) == "paper"
     if isinstance(classifier, Softmax) and not (is_papers and join is None):
         raise ValueError(
@@ -58,7 +63,7 @@ def make_steps(model: Any, seed: int) -> list[Any]:
     settings = {"random_state": seed, "device": model.device, "verbose": model.verbose}
     return [
         None if step is None else _fill_in(clone(step), settings)
-        for step in (features, reducer, classifier, join)
+        for step in steps.values()
     ]
 
 

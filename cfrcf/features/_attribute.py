@@ -10,7 +10,7 @@ from ..parameters import check_choice, check_numbers
 from ..planewise import Cube, PlaneFilter
 from ._attribute_kernels import area, diagonal, inertia, prune, variance
 from ._differential import differentiate
-from ._trees import flooded_trees, higra_trees, tree_of_shapes
+from ._trees import float_trees, flooded_trees, higra_trees, tree_of_shapes
 
 PAPER_ATTRIBUTES = {
     "area": (100, 500, 1000, 5000, 10000),
@@ -55,7 +55,7 @@ class AttributeProfile(Cube):
         before it, or from the image for the first threshold.
     builder : {"auto", "higra"}, default="auto"
         What builds the max- and min-trees. "auto" uses a faster builder of the same
-        trees for integer images.
+        trees for images of at most 65,536 distinct values.
     n_jobs : int, optional
         Threads; -1 is one per core.
 
@@ -109,10 +109,17 @@ class AttributeProfile(Cube):
         return names
 
     def _plane_filter(self, shape: tuple[int, ...], dtype: Any) -> PlaneFilter:
+        if dtype.kind != "f" and max(self.thresholds_.get("std", [0])) > 1:
+            raise ValueError(
+                "The std thresholds are on the scale where white is 1, so divide grey "
+                f"levels of {dtype} by {white(dtype)}."
+            )
         if self.self_dual:
             build = tree_of_shapes
-        elif self.builder == "higra" or dtype.kind == "f":
+        elif self.builder == "higra":
             build = higra_trees
+        elif dtype.kind == "f":
+            build = float_trees
         else:
             build = flooded_trees
         bits = np.dtype(f"u{dtype.itemsize}")

@@ -34,6 +34,15 @@ def flooded_trees(image: Array) -> list[Tree]:
     return trees
 
 
+def float_trees(image: Array) -> list[Tree]:
+    """Flood the ranks of the values if they fit in 16 bits, as a sensor's mostly do."""
+    if len(np.unique(image)) > 2**16:  # Far quicker than finding the ranks.
+        return higra_trees(image)
+    values, ranks = np.unique(image, return_inverse=True)
+    trees = flooded_trees(ranks.astype(np.uint16).reshape(image.shape))
+    return [Tree(parents, values[levels]) for parents, levels in trees]
+
+
 def higra_trees(image: Array) -> list[Tree]:
     """Return the 4-connected max-tree and min-tree of any image."""
     import higra  # Slow to import, and integer images do without it.

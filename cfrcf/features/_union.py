@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array, empty_cube, to_unit
 from ..base import ImageTransformer
+from ..lone_image import check_not_lone_image
 from ..memory import check_cubes_fit
 
 _BATCH_PIXELS = 2**18
@@ -64,6 +65,8 @@ class CubeUnion(ImageTransformer):
         """Set parameters, those of the parts too, or replace a part by its name."""
         self.extractors = params.pop("extractors", self.extractors)
         named = self._named()
+        if unknown := {key.partition("__")[0] for key in params} - named.keys():
+            raise ValueError(f"There is no part {unknown.pop()!r}, only {list(named)}.")
         if named.keys() & params:
             self.extractors = [(k, params.pop(k, part)) for k, part in named.items()]
         return super().set_params(**params)
@@ -81,6 +84,7 @@ class CubeUnion(ImageTransformer):
                 f"not {self.extractors!r}."
             )
         images = self._learn_channels(X)
+        check_not_lone_image(X)
         self.extractors_ = {k: clone(part).fit(images, y) for k, part in named.items()}
         return self
 

@@ -9,7 +9,7 @@ from ..classifier import CFRCFClassifier
 from ..cnn import CXRVN, FineTuned, FrozenBackbone, SmallCNN
 from ..features import GaborCube
 from ..networks import Weights
-from ..parameters import check_choice
+from ..parameters import check_choice, check_flag
 from ..pipeline import GroupedPipeline
 from ..preprocessing import (
     AdaptiveContrast,
@@ -86,7 +86,7 @@ def gabor_gan_densenet201(
         check_choice("filter", filter, _FILTERS)
     model = _augment(
         FineTuned(backbone, weights, epochs=epochs),
-        bool(gan) and DCGAN(epochs=gan_epochs),
+        check_flag("gan", gan) and DCGAN(epochs=gan_epochs),
         n_moved != 0 and RandomAffine(n_moved, crop=0.1, flip="both"),
         filter is not None and FilteredCopy(_FILTERS[filter]()),
     )
@@ -109,11 +109,11 @@ def hho_cnn(
     network = FineTuned(backbone, weights, epochs=epochs, learning_rate=0.0003)
     return _on_grey(
         224,
-        crop=bool(crop) and OcclusionCrop(locator, min_side=0.75),
+        crop=check_flag("crop", crop) and OcclusionCrop(locator, min_side=0.75),
         contrast=AdaptiveContrast(),
         equalize=Equalize(),
         thresholds=n_thresholds != 0 and MultilevelThreshold(n_thresholds, solver),
-        model=_augment(network, bool(gan) and EWACGAN(epochs=gan_epochs)),
+        model=_augment(network, check_flag("gan", gan) and EWACGAN(epochs=gan_epochs)),
     )
 
 

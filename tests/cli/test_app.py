@@ -50,7 +50,7 @@ def test_version(run):
         ("evaluate . --window 40,0", "width"),
         ("evaluate . --folds 1", "--folds"),
         ("demo --recipe best", "cfrcf-mp-rf"),
-        ("demo --set classifier__C=1", "inside 'svm'"),
+        ("demo --set size__C=1", "inside 150"),
         ("demo --recipe hho-cnn --set thresholds=3", "thresholds is a step"),
         ("demo --recipe hho-cnn --set equalize=off", "cannot be False"),
         ("train .", "--output"),

@@ -87,3 +87,20 @@ def test_differential_profile(maps_of):
     row = np.array([[0, 7, 0, 5, 5, 0]], np.uint8)
     maps = maps_of(AttributeProfile({"area": [2, 3]}, differential=True), row)
     assert maps[[1, 3], 0].tolist() == [[0, 7, 0, 0, 0, 0], [0, 0, 0, 5, 5, 0]]
+
+
+@pytest.mark.parametrize("side", [256, 258])
+def test_floats_equal_higras_on_both_sides_of_16_bits(side, rng):
+    image = rng.normal(size=(1, side, side))
+    cubes = (
+        AttributeProfile({"area": [9], "std": [0.7]}, builder=builder).fit_transform(
+            image
+        )
+        for builder in ("auto", "higra")
+    )
+    assert np.array_equal(*cubes)
+
+
+def test_std_in_grey_levels_is_refused_for_integers():
+    with pytest.raises(ValueError, match="divide grey levels of uint16 by 65535"):
+        AttributeProfile({"std": [20]}).fit_transform(np.ones((1, 4, 4), np.uint16))

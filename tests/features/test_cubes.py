@@ -8,6 +8,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import ndimage
 from sklearn.base import clone
 
 from cfrcf import (
@@ -169,3 +170,19 @@ def test_kernels_stay_within_their_arrays(tmp_path):
         capture_output=True,
     )
     assert run.returncode == 0, run.stderr.decode()
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_image_is_not_mistaken_for_a_stack_in_silence(rng):
+    profile = MorphologicalProfile()
+    scene = ndimage.gaussian_filter(rng.random((50, 40, 12)), (2, 2, 0))
+    for cube in profile, CubeUnion([profile]):
+        with pytest.raises(ValueError, match=r"one image of 3 bands: pass it as \["):
+            cube.fit(scene[..., :3])
+        with pytest.warns(UserWarning, match="one image of 12 bands"):
+            cube.fit(scene)
+    stack = ndimage.gaussian_filter(rng.random((50, 40, 12)), (0, 2, 2))
+    for plain in [scene], scene[..., None], stack, rng.random((50, 40, 12)):
+        profile.fit(plain)
+    with pytest.raises(ValueError, match="masked"):
+        profile.fit(np.ma.masked_greater(stack, 0.5))
