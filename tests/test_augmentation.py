@@ -8,6 +8,7 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 
 from cfrcf import Augmented, EqualizedCopy, RandomAffine, Resize
+from cfrcf.augmentation._geometric import _warp
 
 X = np.random.default_rng(0).integers(0, 256, (8, 21, 31), np.uint8)
 Y = np.array(list("abababab"))
@@ -117,3 +118,13 @@ def test_bad_augmenters():
         Augmented(Recorder(), "flip").fit(X, Y)
     with pytest.raises(ValueError, match="n_copies"):
         Augmented(Recorder(), RandomAffine(0)).fit(X, Y)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (23, 14)])
+def test_the_warp_is_scipys(dtype, shape, rng):
+    image = (rng.random(shape) * 200).astype(dtype)
+    matrix, offset = rng.normal(size=(2, 2)), rng.normal(size=2) * 5
+    expected = ndimage.affine_transform(image, matrix, offset, order=1, mode="nearest")
+    found = _warp(image[..., None], matrix, offset, 0.5 * (dtype != np.float32))
+    assert_allclose(found[..., 0], expected, rtol=1e-6)

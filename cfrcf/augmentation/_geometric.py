@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from ..arrays import Array
+from ..compiled import kernel
 from ..parameters import check_number
 
 _LIMITS = {"rotation": 180, "shift": 1, "scale": 10, "crop": 0.9}
@@ -92,8 +92,29 @@ class RandomAffine(BaseEstimator):
         centre = (sides - 1) / 2
         shift = sides * (self.shift + (1 - kept) / 2) * rng.uniform(-1, 1, 2)
         offset = centre + shift - matrix @ centre
-        planes = [
-            ndimage.affine_transform(plane, matrix, offset, order=1, mode="nearest")
-            for plane in np.moveaxis(np.atleast_3d(image), -1, 0)
-        ]
-        return np.stack(planes, axis=-1).reshape(image.shape)
+        planes = np.ascontiguousarray(np.atleast_3d(image)).view()
+        planes.flags.writeable = False  # One kernel then serves read-only input too.
+        rounding = 0.0 if image.dtype.kind == "f" else 0.5
+        return _warp(planes, matrix, offset, rounding).reshape(image.shape)
+
+
+@kernel
+def _warp(image: Array, matrix: Array, offset: Array, rounding: float) -> Array:
+    """Sample `image` bilinearly at ``matrix @ place + offset``, clamped to its edge."""
+    height, width, n_channels = image.shape
+    moved = np.empty(image.shape, image.dtype)
+    for row in range(height):
+        for column in range(width):
+            y = offset[0] + matrix[0, 0] * row + matrix[0, 1] * column
+            x = offset[1] + matrix[1, 0] * row + matrix[1, 1] * column
+            y, x = min(max(y, 0.0), height - 1), min(max(x, 0.0), width - 1)
+            top, left = int(y), int(x)
+            bottom, right = min(top + 1, height - 1), min(left + 1, width - 1)
+            down, across = y - top, x - left
+            for c in range(n_channels):
+                above = (1 - across) * image[top, left, c]
+                above += across * image[top, right, c]
+                below = (1 - across) * image[bottom, left, c]
+                below += across * image[bottom, right, c]
+                moved[row, column, c] = (1 - down) * above + down * below + rounding
+    return moved

@@ -11,6 +11,7 @@ from ..compiled import kernel
 from ..parameters import check_number
 from ..planewise import PlaneFilter
 from ._frame import Filter
+from ._resample import blend_rows
 
 
 class _Derivative(Filter):
@@ -91,7 +92,25 @@ class LaplacianOfGaussian(_Derivative):
         return [f"log_s{self.sigma:g}"]
 
     def _plane_filter(self, shape: tuple[int, ...], dtype: Any) -> PlaneFilter:
+        reach = int(4 * self.sigma + 0.5)
+        impulse = np.pad([1.0], reach)
+        blur, bend = (
+            ndimage.gaussian_filter1d(impulse, self.sigma, order=order, mode="constant")
+            for order in (0, 2)
+        )
+
         def laplacian(plane: Array, maps: Array) -> None:
-            ndimage.gaussian_laplace(to_unit(plane), self.sigma, output=maps[0])
+            padded = np.pad(to_unit(plane), reach, "symmetric")
+            across = _down(_down(padded, blur).T, bend)
+            np.add(across, _down(_down(padded, bend).T, blur), out=maps[0].T)
 
         return laplacian
+
+
+def _down(plane: Array, taps: Array) -> Array:
+    """Filter each column, keeping the rows that the taps fit around."""
+    lines = np.ascontiguousarray(plane).view()
+    lines.flags.writeable = False
+    n_rows = len(plane) - len(taps) + 1
+    weights = np.tile(taps.astype(np.float32), (n_rows, 1))
+    return blend_rows(lines, np.arange(n_rows), weights)

@@ -16,10 +16,10 @@ def resample(image: Array, height: int, width: int) -> Array:
     lines = np.ascontiguousarray(image).reshape(rows, -1)
     lines.flags.writeable = False  # One kernel then serves read-only input too.
     # Whole rows are what SIMD blends quickly, so the columns are blended as rows too.
-    shorter = _blend_rows(lines, *_triangles(rows, height))
+    shorter = blend_rows(lines, *_triangles(rows, height))
     lines = shorter.T.copy().reshape(columns, -1)
     lines.flags.writeable = False
-    result = _blend_rows(lines, *_triangles(columns, width))
+    result = blend_rows(lines, *_triangles(columns, width))
     if image.dtype.kind != "f":
         np.rint(result, out=result)
     return (
@@ -40,7 +40,8 @@ def _triangles(old: int, new: int) -> tuple[Array, Array]:
 
 
 @kernel
-def _blend_rows(lines: Array, firsts: Array, weights: Array) -> Array:
+def blend_rows(lines: Array, firsts: Array, weights: Array) -> Array:
+    """Make each new row from the old ones that start at its `firsts`, by `weights`."""
     blended = np.zeros((len(firsts), lines.shape[1]), np.float32)
     for y in range(len(firsts)):
         for tap in range(weights.shape[1]):
