@@ -37,7 +37,7 @@ def small_world(tmp_path, monkeypatch):
     """A folder with the files that the examples name, and small images throughout."""
     monkeypatch.chdir(tmp_path)
     for seed, folder in enumerate(["scans", "other-site", "new-scans"]):
-        data = make_phantoms(2 if seed else 10, 24, seed)
+        data = make_phantoms(2 if seed else 10, 16, seed)
         rows = ["file,label,patient"]
         Path(folder).mkdir()
         for index, image in enumerate(data.images):
@@ -52,6 +52,7 @@ def small_world(tmp_path, monkeypatch):
     monkeypatch.setattr(cfrcf, "make_phantoms", small_phantoms)
     monkeypatch.setitem(cfrcf.CFRCFClassifier.__init__.__kwdefaults__, "size", 12)
     monkeypatch.setitem(cfrcf.ConvReducer.__init__.__kwdefaults__, "epochs", 1)
+    monkeypatch.setitem(cfrcf.CXRVN.__init__.__kwdefaults__, "max_steps", 1)
     monkeypatch.setattr(occlusion, "_N_STEPS", 2)
     monkeypatch.setattr(auditing, "probe_shortcuts", lambda *_: {})
 

@@ -1,5 +1,6 @@
 """Attribute profiles."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -109,10 +110,11 @@ class AttributeProfile(Cube):
         return names
 
     def _plane_filter(self, shape: tuple[int, ...], dtype: Any) -> PlaneFilter:
-        if dtype.kind != "f" and max(self.thresholds_.get("std", [0])) > 1:
-            raise ValueError(
-                "The std thresholds are on the scale where white is 1, so divide grey "
-                f"levels of {dtype} by {white(dtype)}."
+        if dtype.kind != "f" and max(self.thresholds_.get("std", [0])) > 0.5:
+            warnings.warn(
+                "No region reaches a std above 0.5, since white is 1. Divide grey "
+                f"levels of {dtype} by {white(dtype)}.",
+                stacklevel=2,
             )
         if self.self_dual:
             build = tree_of_shapes

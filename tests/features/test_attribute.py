@@ -101,6 +101,6 @@ def test_floats_equal_higras_on_both_sides_of_16_bits(side, rng):
     assert np.array_equal(*cubes)
 
 
-def test_std_in_grey_levels_is_refused_for_integers():
-    with pytest.raises(ValueError, match="divide grey levels of uint16 by 65535"):
+def test_std_in_grey_levels_gets_a_warning():
+    with pytest.warns(UserWarning, match="Divide grey levels of uint16 by 65535"):
         AttributeProfile({"std": [20]}).fit_transform(np.ones((1, 4, 4), np.uint16))
