@@ -57,12 +57,20 @@ class Calibrated(BaseEstimator):
 
     def _scores(self, estimator: Any, X: Array) -> Array:
         if hasattr(estimator, "decision_function"):
-            scores = estimator.decision_function(X).astype(float)
+            scores = _margins(estimator, X).astype(float)
             if scores.ndim == 1 or scores.shape[1] == self.n_classes_:
                 return np.stack([-scores, scores], 1) if scores.ndim == 1 else scores
         if hasattr(estimator, "predict_proba"):
             return np.log(estimator.predict_proba(X).astype(float) + 0.01)
         return np.eye(self.n_classes_)[estimator.predict(X)]
+
+
+def _margins(estimator: Any, X: Array) -> Array:
+    if type(estimator) is not LinearSVC:
+        return estimator.decision_function(X)
+    # Its own checks of X would take a tenth of the time from one image to its label.
+    margins = X @ estimator.coef_.T + estimator.intercept_
+    return margins[:, 0] if margins.shape[1] == 1 else margins
 
 
 def _fit_scaling(scores: Array, targets: Array) -> tuple[Array, Array]:
