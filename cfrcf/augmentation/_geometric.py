@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from ..arrays import Array
-from ..compiled import kernel
+from ..compiled import kernel, read_only
 from ..parameters import check_number
 
 _LIMITS = {"rotation": 180, "shift": 1, "scale": 10, "crop": 0.9}
@@ -92,8 +92,7 @@ class RandomAffine(BaseEstimator):
         centre = (sides - 1) / 2
         shift = sides * (self.shift + (1 - kept) / 2) * rng.uniform(-1, 1, 2)
         offset = centre + shift - matrix @ centre
-        planes = np.ascontiguousarray(np.atleast_3d(image)).view()
-        planes.flags.writeable = False  # One kernel then serves read-only input too.
+        planes = read_only(np.atleast_3d(image))
         rounding = 0.0 if image.dtype.kind == "f" else 0.5
         return _warp(planes, matrix, offset, rounding).reshape(image.shape)
 

@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 from scipy import ndimage
 
 from ..arrays import Array, to_unit
-from ..compiled import kernel
+from ..compiled import kernel, read_only
 from ..parameters import check_number
 from ..planewise import PlaneFilter
 from ._frame import Filter
@@ -109,8 +109,6 @@ class LaplacianOfGaussian(_Derivative):
 
 def _down(plane: Array, taps: Array) -> Array:
     """Filter each column, keeping the rows that the taps fit around."""
-    lines = np.ascontiguousarray(plane).view()
-    lines.flags.writeable = False
     n_rows = len(plane) - len(taps) + 1
     weights = np.tile(taps.astype(np.float32), (n_rows, 1))
-    return blend_rows(lines, np.arange(n_rows), weights)
+    return blend_rows(read_only(plane), np.arange(n_rows), weights)

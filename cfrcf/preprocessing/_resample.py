@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Array
-from ..compiled import kernel
+from ..compiled import kernel, read_only
 
 
 def resample(image: Array, height: int, width: int) -> Array:
@@ -13,12 +13,10 @@ def resample(image: Array, height: int, width: int) -> Array:
     rows, columns, channels = image.shape
     if (rows, columns) == (height, width):
         return image
-    lines = np.ascontiguousarray(image).reshape(rows, -1)
-    lines.flags.writeable = False  # One kernel then serves read-only input too.
+    lines = read_only(image).reshape(rows, -1)
     # Whole rows are what SIMD blends quickly, so the columns are blended as rows too.
     shorter = blend_rows(lines, *_triangles(rows, height))
-    lines = shorter.T.copy().reshape(columns, -1)
-    lines.flags.writeable = False
+    lines = read_only(shorter.T).reshape(columns, -1)
     result = blend_rows(lines, *_triangles(columns, width))
     if image.dtype.kind != "f":
         np.rint(result, out=result)

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Array, white
-from ..compiled import for_each, kernel
+from ..compiled import for_each, kernel, read_only
 from ..compiled.simd import MAX_LANES, lanes, load, splat, store
 from ..features import LazyCubes
 
@@ -28,8 +28,7 @@ def _condense_slab(cubes: LazyCubes) -> Array:
     results: list[Array] = [np.empty(0)] * len(pieces)
 
     def fill(index: int) -> None:
-        maps = np.ascontiguousarray(pieces[index].whole().transpose(0, 3, 1, 2))
-        maps.flags.writeable = False  # One kernel then serves read-only input too.
+        maps = read_only(pieces[index].whole().transpose(0, 3, 1, 2))
         rows, columns = map(_block_weights, maps.shape[2:])
         results[index] = _mean_roots(maps, *rows, *columns) * white(maps.dtype) ** -0.5
 
