@@ -62,7 +62,7 @@ def test_python_examples_run(page, small_world, capsys):
     namespace = {}
     for example in examples(page, "python"):
         exec(example, namespace)
-    assert capsys.readouterr().out
+        assert capsys.readouterr().out or "report.plot_" in example
 
 
 @pages_with(commands)

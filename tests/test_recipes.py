@@ -136,7 +136,7 @@ def test_a_model_builds_few_cubes_at_a_time(reducer, monkeypatch):
     model = recipe("conventional-mp-svm", reducer=reducer, size=128)
     images = DATA.images[:20]
     found = model.fit(images, np.arange(20) % 2).transform(images)
-    assert max(sizes) <= 8
+    assert max(sizes) == 4
     cubes = model.features_.transform(model.images_.transform(images))
     assert_array_equal(found, reducer.fit_transform(cubes))
 
