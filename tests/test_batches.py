@@ -48,14 +48,15 @@ def test_a_broken_file_costs_one_result_and_no_second_pass(
         list(predict_many(model, paths))
 
 
-@pytest.mark.parametrize("n_jobs", [None, 2])
-def test_an_endless_stream_is_taken_as_needed_and_in_order(n_jobs):
+# Two jobs have six batches of five in hand: the one being read out, and five more.
+@pytest.mark.parametrize(("n_jobs", "n_ahead"), [(None, 0), (2, 25)])
+def test_an_endless_stream_is_taken_as_needed_and_in_order(n_jobs, n_ahead):
     numbers, resize = count(), cfrcf.Resize(2).fit(DATA.images)
     images = (np.full((512, 512), n % 256, np.uint8) for n in numbers)
     with joblib.parallel_config("threading"):
         first = list(islice(transform_many(resize, images, n_jobs=n_jobs), 60))
     assert [image[0, 0] for image in first] == list(range(60))
-    assert next(numbers) == 60
+    assert next(numbers) == 60 + n_ahead
 
 
 def test_one_path_is_not_taken_for_its_letters(model):

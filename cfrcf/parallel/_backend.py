@@ -1,8 +1,9 @@
 """joblib's Dask backend, made to outlast a worker. Importing this needs Dask."""
 
+import asyncio
+import concurrent.futures
 import pickle
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -12,13 +13,15 @@ import cloudpickle
 import dask
 from dask.sizeof import sizeof
 from distributed import Future, KilledWorker
+from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
-from joblib._dask import DaskDistributedBackend
+from joblib._dask import Batch, DaskDistributedBackend
+from joblib._utils import _TracebackCapturingWrapper
 
 from .shares import within_share
 
-_GONE = "The Dask scheduler went away, or ended the work."
-_SCATTERED_BYTES = 1000  # joblib would scatter any argument that is larger.
+_GONE = "The Dask scheduler went away or ended the work, or the client was closed."
+_SMALL_BYTES = 1000  # An argument up to this size travels with each task.
 
 
 class Backend(DaskDistributedBackend):
@@ -28,6 +31,8 @@ class Backend(DaskDistributedBackend):
         super().__init__(**options)
         self._arguments: dict[int, tuple[Any, list[Future]]] = {}
         self._n_threads = 0
+        # joblib's callbacks wait for a lock, which Dask's loop must never do.
+        self._callback_thread = concurrent.futures.ThreadPoolExecutor(1)
 
     def check_cluster(self) -> None:
         """Refuse a cluster that has no workers, or not this version of cfrcf."""
@@ -72,49 +77,74 @@ class Backend(DaskDistributedBackend):
 
     def effective_n_jobs(self, n_jobs: int | None) -> int:
         """Count the cluster's threads, but never as 1, which joblib would run here."""
+        if self.client.status == "closed":
+            raise ConnectionError(_GONE)
         try:
             self._n_threads = super().effective_n_jobs(n_jobs)
         except CommClosedError as error:
             raise ConnectionError(_GONE) from error
         return max(2, self._n_threads)
 
+    def start_call(self) -> None:
+        """Leave out joblib's collector of results, since `submit` fetches them."""
+
     def submit(self, func: Any, callback: Any = None) -> Any:
-        """Send a batch, and call back also if Dask gives up on it."""
-        func.items = [
+        """Send a batch, and call back however it ends."""
+        try:
+            fetch = _result_of(self._send_batch(func.items))
+            # If the client closes, this is cancelled; a blocking fetch would hang.
+            future = asyncio.run_coroutine_threadsafe(
+                fetch, self.client.loop.asyncio_loop
+            )
+        except Exception as error:
+            # joblib also submits from callbacks, where it would miss this and wait.
+            future = concurrent.futures.Future()
+            future.set_exception(error)
+        future.add_done_callback(partial(self._callback_thread.submit, callback))
+        return future
+
+    def retrieve_result_callback(self, out: Any) -> Any:
+        """Return a batch's results, or say why there are none."""
+        try:
+            results = out.result()
+        except KilledWorker:
+            raise ChildProcessError(
+                "Each Dask worker that tried one task died, most likely for lack of "
+                "memory. Raise the workers' --memory-limit, or lower their --nthreads."
+            ) from None
+        except (concurrent.futures.CancelledError, ClosedClientError, CommClosedError):
+            raise ConnectionError(_GONE) from None
+        return super().retrieve_result_callback(results)
+
+    def stop_call(self) -> None:
+        """Free the arguments of the call that has ended."""
+        self._arguments.clear()
+
+    def _send_batch(self, calls: list[Any]) -> Future:
+        tasks = [
             (
                 partial(_call_within_share, function),
                 [self._sent_once(value) for value in args],
                 {name: self._sent_once(value) for name, value in kwargs.items()},
             )
-            for function, args, kwargs in func.items
+            for function, args, kwargs in calls
         ]
-        future = super().submit(func, lambda result: None)
-        future.add_done_callback(callback)
-        return future
-
-    def retrieve_result_callback(self, out: Any) -> Any:
-        """Return a batch's results, or say why there are none."""
-        if isinstance(out.exception(), KilledWorker):
-            raise ChildProcessError(
-                "Each Dask worker that tried one task died, most likely for lack of "
-                "memory. Raise the workers' --memory-limit, or lower their --nthreads."
-            )
-        if isinstance(result := out.result(), CancelledError):
-            raise ConnectionError(_GONE)
-        return super().retrieve_result_callback(result)
-
-    def stop_call(self) -> None:
-        """Free the arguments of the call that has ended."""
-        super().stop_call()
-        self._arguments.clear()
+        # An error comes back as a result, or the worker would log the task's images.
+        batch = _TracebackCapturingWrapper(Batch(tasks))
+        key = f"cfrcf-batch-{uuid4().hex}"
+        return self.client.submit(batch, tasks=tasks, key=key, **self.submit_kwargs)
 
     def _sent_once(self, value: Any) -> Any:
         if id(value) not in self._arguments:
-            if sizeof(value) <= _SCATTERED_BYTES:
+            if sizeof(value) <= _SMALL_BYTES:
                 return value
             # The value is kept, so that no other can take its id.
             self._arguments[id(value)] = value, self.send(value)
         return self._arguments[id(value)][1][0]
+
+
+async def _result_of(future: Future) -> Any:
+    return await future
 
 
 def _call_within_share(

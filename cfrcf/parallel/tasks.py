@@ -1,9 +1,9 @@
 """Run one function on many items, wherever joblib is set to run things."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import joblib
@@ -56,14 +56,19 @@ class Tasks:
             yield from (function(common, item) for item in items)
             return
         rest, n_tasks = iter(items), _TASKS_PER_ROUND_AND_JOB * self.n_jobs
-        # In rounds, since joblib would run ahead of a slow reader of its results, and
-        # would make the items in the thread that talks to the workers.
+        # In lists, since joblib would run ahead of a slow reader of its results, and
+        # takes in no result while it makes an item, which may itself wait for one.
         with self._runner(function, common, "generator") as run:
-            for first in rest:
-                yield from run(chain([first], islice(rest, n_tasks - 1)))
+            upcoming = list(islice(rest, n_tasks))
+            while upcoming:
+                results, upcoming = run(upcoming), []
+                with closing(results):
+                    for result in results:
+                        yield result
+                        upcoming += islice(rest, 1)  # While the workers are busy.
 
     def as_finished(
-        self, function: Callable[[Any, Any], Any], common: Any, items: Iterable[Any]
+        self, function: Callable[[Any, Any], Any], common: Any, items: list[Any]
     ) -> Iterator[Any]:
         """Start all of the tasks at once, and yield each result as it arrives."""
         with self._runner(function, common, "generator_unordered") as run:
@@ -72,7 +77,7 @@ class Tasks:
     @contextmanager
     def _runner(
         self, function: Callable[[Any, Any], Any], common: Any, return_as: str
-    ) -> Iterator[Callable[[Iterable[Any]], Iterator[Any]]]:
+    ) -> Iterator[Callable[[list[Any]], Generator[Any, None, None]]]:
         task = partial(_run, sklearn.get_config(), is_settled(), function)
         with ExitStack() as stack:
             if self.is_remote:

@@ -1,10 +1,12 @@
 """A real cluster of two worker processes. The tests that end workers come last."""
 
 import importlib.metadata
+import operator
 import os
 import re
 import socket
 import sys
+import threading
 import time
 from collections import Counter
 from contextlib import contextmanager
@@ -156,6 +158,41 @@ def test_a_model_reaches_each_worker_once(client, on_dask, tmp_path):
     with on_dask():
         assert len(list(predict_many(model, images()))) == 30 * 64
     assert list(Counter(model.log.read_text().split()).values()) == [1, 1]
+
+
+def test_items_may_come_from_the_cluster_too(client):
+    """Such as the slices of a Dask array, which take long enough to meet a result."""
+
+    def numbers():
+        for number in range(8):
+            yield client.submit(lambda n: time.sleep(0.05) or n, number).result()
+
+    with on_cluster(client):
+        ours = list(Tasks(None).in_order(pow, 2, numbers()))
+        joblibs = joblib.Parallel()(joblib.delayed(pow)(2, n) for n in numbers())
+    assert ours == joblibs == [1, 2, 4, 8, 16, 32, 64, 128]
+
+
+def test_one_stream_may_feed_another(client):
+    with on_cluster(client):
+        tens = Tasks(None).in_order(operator.mul, 10, range(20))
+        found = list(Tasks(None).in_order(operator.add, 1, tens))
+    assert found == list(range(1, 200, 10))
+
+
+@pytest.mark.parametrize("position", [0, 5])  # joblib sends later ones from a callback.
+def test_what_cannot_be_sent_is_an_error(client, position):
+    values = [*range(position), threading.Lock()]
+    with on_cluster(client), pytest.raises(TypeError, match="serialize"):
+        joblib.Parallel(batch_size=1)(map(joblib.delayed(str), values))
+
+
+def test_results_that_outlive_their_connection_are_an_error(client):
+    with on_cluster(client.scheduler.address):
+        results = Tasks(None).in_order(lambda s, _: time.sleep(s), 0.2, range(12))
+        next(results)
+    with pytest.raises(ConnectionError, match="went away"):
+        list(results)
 
 
 def test_settings_travel_and_threads_stay_few(on_dask):
