@@ -13,7 +13,6 @@ import cloudpickle
 import dask
 from dask.sizeof import sizeof
 from distributed import Future, KilledWorker
-from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 from joblib._dask import Batch, DaskDistributedBackend
 from joblib._utils import _TracebackCapturingWrapper
@@ -112,7 +111,7 @@ class Backend(DaskDistributedBackend):
                 "Each Dask worker that tried one task died, most likely for lack of "
                 "memory. Raise the workers' --memory-limit, or lower their --nthreads."
             ) from None
-        except (concurrent.futures.CancelledError, ClosedClientError, CommClosedError):
+        except (concurrent.futures.CancelledError, CommClosedError):
             raise ConnectionError(_GONE) from None
         return super().retrieve_result_callback(results)
 
