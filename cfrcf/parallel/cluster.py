@@ -1,7 +1,7 @@
 """Connect to a Dask cluster."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import joblib
@@ -28,7 +28,8 @@ def on_cluster(scheduler: Any, timeout: float = 10) -> Iterator[None]:
     ConnectionError
         If the scheduler does not answer, or has no workers.
     ValueError
-        If the scheduler or a worker lacks this version of cfrcf.
+        If the scheduler or a worker lacks this version of cfrcf, or if a ``tls://``
+        address has no certificate in Dask's configuration.
     """
     distributed = import_extra("distributed", "dask")
     from ._backend import Backend
@@ -36,6 +37,8 @@ def on_cluster(scheduler: Any, timeout: float = 10) -> Iterator[None]:
     with ExitStack() as stack:
         client = scheduler
         if not isinstance(scheduler, distributed.Client):
+            if str(scheduler).startswith("tls://"):
+                _check_certificate(str(scheduler))
             try:
                 # A Client that fails on a malformed address takes long to close.
                 distributed.comm.get_address_host(str(scheduler))
@@ -54,3 +57,17 @@ def on_cluster(scheduler: Any, timeout: float = 10) -> Iterator[None]:
         backend.check_cluster()
         stack.enter_context(joblib.parallel_config(backend=backend))
         yield
+
+
+def _check_certificate(address: str) -> None:
+    """Without one, a Client fails obscurely and then holds up the program's exit."""
+    from distributed import Security
+
+    with suppress(OSError):  # A file is missing, or is no certificate.
+        if Security().get_connection_args("client")["ssl_context"]:
+            return
+    raise ValueError(
+        f"{address} needs a certificate, and none could be read. Name its files in "
+        "the variables DASK_DISTRIBUTED__COMM__TLS__CA_FILE, ...__TLS__CLIENT__CERT "
+        "and ...__TLS__CLIENT__KEY."
+    )

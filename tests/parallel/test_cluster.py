@@ -34,6 +34,7 @@ from tests.parallel.spies import (
 )
 
 distributed = pytest.importorskip("distributed")
+dask = pytest.importorskip("dask")
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
 LOOPBACK["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
@@ -331,6 +332,18 @@ def test_an_unreachable_scheduler_is_refused():
     with (
         pytest.raises(ConnectionError, match=f"^Cannot reach .* at {address}[^\n]*$"),
         on_cluster(address, timeout=0.2),
+    ):
+        pass
+
+
+@pytest.mark.parametrize("file", [None, "missing.pem", __file__], ids=[0, 1, 2])
+def test_tls_without_a_certificate_names_the_settings(client, file):
+    address = client.scheduler.address.replace("tcp:", "tls:")
+    names = "distributed.comm.tls.ca-file", "distributed.comm.tls.client.cert"
+    with (
+        dask.config.set(dict.fromkeys(names, file)),
+        pytest.raises(ValueError, match=r"needs a certificate.*TLS__CLIENT__CERT"),
+        on_cluster(address),
     ):
         pass
 
