@@ -7,7 +7,8 @@ import numpy as np
 
 from .arrays import Array
 
-_LEAST_SIDE, _MOST_COLOURS, _FAR = 32, 4, 8
+_MOST_COLOURS, _FAR = 4, 8
+_LEAST_SIDE, _LEAST_SIDE_TO_JUDGE = 9, 32
 
 
 def check_not_lone_image(X: Any) -> None:
@@ -20,7 +21,9 @@ def check_not_lone_image(X: Any) -> None:
     )
     if X.shape[2] <= _MOST_COLOURS:
         raise ValueError(message)
-    if X.shape[1] != X.shape[2] and _is_a_picture(X[:256, :256, X.shape[2] // 2]):
+    if X.shape[1] == X.shape[2] or min(X.shape[:2]) < _LEAST_SIDE_TO_JUDGE:
+        return
+    if _is_a_picture(X[:256, :256, X.shape[2] // 2]):
         warnings.warn(message, stacklevel=3)
 
 

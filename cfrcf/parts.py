@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .arrays import Array
-from .io.scan import Window
 
 _IMAGE_TO_IMAGE = ("cfrcf.preprocessing", "cfrcf.features")
 
@@ -43,12 +42,6 @@ def first_resizer(model: Any) -> Any:
         if not _is_wrapper(part):
             break
     return None
-
-
-def size_and_window(model: Any) -> tuple[Any, Window | None]:
-    """Return the size that a model resizes to and its CT window, or None for each."""
-    resizer = first_resizer(model)
-    return (None, None) if resizer is None else (resizer.size, resizer.window)
 
 
 def loss_history(model: Any) -> dict[str, list[float]]:

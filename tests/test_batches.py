@@ -6,12 +6,15 @@ import pytest
 from PIL import Image
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import make_pipeline
 
 import cfrcf
 from cfrcf import model_inputs
 from cfrcf.batches import predict_many, transform_many
 from cfrcf.cnn import SmallCNN
+from cfrcf.evaluation import explain
 from cfrcf.evaluation.predictions import classify
+from cfrcf.preprocessing import StandardImages
 from tests.evaluation.models import on_pixels
 
 DATA = cfrcf.make_phantoms(6, 16)
@@ -57,6 +60,22 @@ def test_an_endless_stream_is_taken_as_needed_and_in_order(n_jobs, n_ahead):
         first = list(islice(transform_many(resize, images, n_jobs=n_jobs), 60))
     assert [image[0, 0] for image in first] == list(range(60))
     assert next(numbers) == 60 + n_ahead
+
+
+@pytest.mark.parametrize("resizer", [cfrcf.Resize(9), StandardImages(9)], ids=repr)
+@pytest.mark.parametrize("gain", [np.uint8(1), np.uint16(16), np.uint16(257)])
+def test_files_are_read_as_the_model_itself_reads_them(resizer, gain, tmp_path):
+    paths = [tmp_path / f"{index}.png" for index in range(len(DATA))]
+    for path, image in zip(paths, DATA.images * gain, strict=True):
+        Image.fromarray(image).save(path)
+    steps = resizer, cfrcf.WholeCube(), LogisticRegression()
+    model = make_pipeline(*steps).fit(paths, DATA.labels)
+    pictures = np.stack(list(transform_many(resizer, paths)))
+    np.testing.assert_array_equal(pictures, resizer.transform(paths), strict=True)
+    expected = model.predict_proba(paths)
+    np.testing.assert_array_equal([p for _, p in predict_many(model, paths)], expected)
+    explained = explain(model, paths[0]).probability
+    assert explained == pytest.approx(expected[0].max(), abs=1e-6)
 
 
 def test_one_path_is_not_taken_for_its_letters(model):

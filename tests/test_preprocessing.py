@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from cfrcf import Grey, Resize
+from cfrcf import Grey, MorphologicalProfile, Resize
 from cfrcf.preprocessing import StandardImages, shrink
 from cfrcf.scale import scale_is_settled
 
@@ -106,13 +106,16 @@ def test_a_dark_file_or_a_dark_picture_in_company_is_accepted(tmp_path):
         assert_array_equal(standard.transform([dark])[0], dark)
 
 
-@pytest.mark.parametrize(
-    ("images", "message"),
-    [(RGB[0], "one RGB image"), ([Image.fromarray(RGB[0]).quantize()], "mode P")],
-)
-def test_what_would_be_misread_is_refused(images, message):
-    with pytest.raises(ValueError, match=message):
-        Resize().fit(images)
+def test_the_indices_of_a_palette_are_refused():
+    with pytest.raises(ValueError, match="mode P"):
+        Resize().fit([Image.fromarray(RGB[0]).quantize()])
+
+
+@pytest.mark.parametrize("shape", [RGB[0].shape, (28, 28, 1), (28, 28, 3), (64, 48, 4)])
+@pytest.mark.parametrize("part", [Resize(), MorphologicalProfile()], ids=repr)
+def test_the_rows_of_one_picture_are_not_taken_for_images(part, shape):
+    with pytest.raises(ValueError, match=f"one image of {shape[2]} band.*pass it as"):
+        part.fit(np.zeros(shape, np.uint8))
 
 
 def test_colour_is_kept_only_if_most_pictures_have_it():

@@ -12,8 +12,8 @@ from ..arrays import Array
 from ..base import ImageEstimator
 from ..fitting import fit_by_patient
 from ..labels import encode_groups, encode_labels
-from ..parts import first_resizer
-from ..preprocessing import Resize, as_picture, as_samples, shrink
+from ..model_inputs import Reading, reading_of
+from ..preprocessing import as_picture, as_samples
 from ..settings import check_setup
 
 
@@ -63,8 +63,8 @@ class Augmented(MetaEstimatorMixin, ClassifierMixin, ImageEstimator):
                 f"is {self.augmenter!r}."
             )
         check_setup(self)
-        resizer = first_resizer(self.estimator)
-        pictures = [_picture(sample, resizer) for sample in as_samples(X)]
+        reading = reading_of(self.estimator)
+        pictures = [_picture(sample, reading) for sample in as_samples(X)]
         classes, targets = encode_labels(y, len(pictures))
         labels, patients = classes[targets], encode_groups(groups, len(pictures))
         images, sources = list(pictures), list(range(len(pictures)))
@@ -102,12 +102,7 @@ class Augmented(MetaEstimatorMixin, ClassifierMixin, ImageEstimator):
         return self._ask("decision_function", X)
 
 
-def _picture(sample: Any, resizer: Any) -> Array:
+def _picture(sample: Any, reading: Reading) -> Array:
     """Read and resize as the estimator will: full-size copies would fill the memory."""
-    if resizer is None:
-        picture = as_picture(sample, None)
-    elif type(resizer) is Resize:  # It keeps the dtype, which later steps may rely on.
-        return clone(resizer).fit_transform([sample])[0]
-    else:
-        picture = shrink(as_picture(sample, resizer.window), resizer.size)
+    picture = reading.shrink(as_picture(sample, reading.window))
     return picture[..., 0] if picture.shape[-1] == 1 else picture

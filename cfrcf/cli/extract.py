@@ -14,7 +14,6 @@ from .console import note, with_progress
 from .data_options import Data
 from .destinations import check_output
 from .scheduler import with_scheduler
-from .shrinking import shrinker
 from .startup import heavy_imports
 
 _CUBES = {
@@ -52,7 +51,7 @@ def extract(
     from ..batches import transform_many
     from ..io.outputs import nearest_folder, write_npz
     from ..io.spool import Spool
-    from ..parts import size_and_window
+    from ..model_inputs import Reading, reading_of
 
     is_table = output.suffix.lower() == ".csv"
     if model_file and (cube or size or data.window):
@@ -66,22 +65,23 @@ def extract(
             transformer = cfrcf.load_model(model_file)
         if not hasattr(transformer, "transform"):
             raise ValueError(f"{model_file} holds a model that gives no features.")
-        size, window = size_and_window(transformer)
-        data = replace(data, window=window)
+        reading = reading_of(transformer)
+        data = replace(data, window=reading.window)
     else:
-        size = size or _SIZE
-    shrink = shrinker(size)
+        reading = Reading(size or _SIZE)
 
     # Patients, channels and depth are known only when every file has been read. Until
     # then the images wait beside the output, since the temporary folder can be memory.
     with tempfile.TemporaryFile(dir=nearest_folder(output)) as file:
         spool = Spool(file)
-        dataset = data.load(lambda one: spool.put(shrink(one)), require_labels=False)
+        dataset = data.load(
+            lambda one: spool.put(reading.shrink(one)), require_labels=False
+        )
         check_output(output, data.files(dataset))
         images: Iterator[Any] = map(spool.get, dataset.images)
         maps = {}
         if not model_file:
-            examples = cfrcf.Resize(size).fit_transform(spool.examples.values())
+            examples = cfrcf.Resize(reading.size).fit_transform(spool.examples.values())
             transformer = getattr(cfrcf, _CUBES[cube or "mp"])(n_jobs=-1).fit(examples)
             maps["maps"] = transformer.get_feature_names_out().astype(str)
             images = (_stored_like(examples[0], image) for image in images)

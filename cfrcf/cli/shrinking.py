@@ -1,21 +1,13 @@
 """Read a data set once, keeping only what the models and the audit will look at."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .data_options import Data
 
 if TYPE_CHECKING:
     from ..datasets import Dataset
-
-
-def shrinker(size: Any) -> Callable[[Any], Any]:
-    """Return the resizing that a model of this size begins with."""
-    from ..preprocessing import shrink
-
-    return (lambda image: image) if size is None else partial(shrink, size=size)
 
 
 class Reader:
@@ -25,13 +17,13 @@ class Reader:
     """
 
     def __init__(self, models: Mapping[str, Any]) -> None:
-        from ..parts import size_and_window
+        from ..model_inputs import reading_of
 
-        sizes, windows = zip(*map(size_and_window, models.values()), strict=True)
+        ways = list(map(reading_of, models.values()))
         # The models', not the option's, since --set can give one too.
-        self._window = windows[0]
-        self._sizes = [size for n, size in enumerate(sizes) if size not in sizes[:n]]
-        self._columns = dict(zip(models, map(self._sizes.index, sizes), strict=True))
+        self._window = ways[0].window
+        self._ways = [way for n, way in enumerate(ways) if way not in ways[:n]]
+        self._columns = dict(zip(models, map(self._ways.index, ways), strict=True))
 
     def load(self, data: Data) -> "Dataset":
         """Return a data set that holds all versions of each image, for `unpack`."""
@@ -39,7 +31,7 @@ class Reader:
 
         from ..evaluation import sketch
 
-        makers = [*map(shrinker, self._sizes), sketch]
+        makers = [*(way.shrink for way in self._ways), sketch]
         return replace(data, window=self._window).load(
             lambda image: np.fromiter((make(image) for make in makers), object)
         )

@@ -10,9 +10,8 @@ import joblib
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from ..model_inputs import read_files
+from ..model_inputs import read_files, reading_of
 from ..parallel import Tasks
-from ..parts import size_and_window
 from ..scale import scale_is_settled
 from ..settings import set_where_known
 from .cells import Cell, run_cell
@@ -100,7 +99,7 @@ class Grid:
         """Read any paths here, once for all models that would read them alike."""
         by_way, images = {}, {}
         for name, model in self.models.items():
-            way = id(self.images[name]), repr(size_and_window(model))
+            way = id(self.images[name]), repr(reading_of(model))
             if way not in by_way:
                 by_way[way] = read_files(model, self.images[name])
             images[name] = by_way[way]

@@ -9,9 +9,9 @@ from scipy import ndimage
 from ..arrays import Array, check_images
 from ..io import read_image
 from ..io.paths import is_path
+from ..model_inputs import reading_of
 from ..occlusion import falls, occluded, round_patches
-from ..parts import size_and_window
-from ..preprocessing import Resize
+from ..scale import scale_is_settled
 from .predictions import classify
 
 _N_STEPS = 21  # Positions along each side.
@@ -56,12 +56,14 @@ def explain(model: Any, image: Any, label: Any = None) -> Explanation:
     -------
     Explanation
     """
-    size, window = size_and_window(model)
-    if is_path(image):
-        image = read_image(image, window)
-    image = np.asarray(image)
-    check_images(image[None])
-    image = image if size is None else Resize(size).fit_transform([image])[0]
+    reading, is_file = reading_of(model), is_path(image)
+    image = read_image(image, reading.window) if is_file else np.asarray(image)
+    checked = check_images(image[None]).reshape(image.shape)
+    with scale_is_settled(is_file):
+        return _explain(model, reading.shrink(checked), label)
+
+
+def _explain(model: Any, image: Array, label: Any) -> Explanation:
     (predicted,), (probabilities,) = classify(model, [image])
     label, classes = predicted if label is None else label, model.classes_.tolist()
     if label not in classes:

@@ -4,7 +4,7 @@ from ._contrast import AdaptiveContrast, Equalize, equalize
 from ._crop import OcclusionCrop
 from ._edges import LaplacianOfGaussian, Sobel
 from ._grey import Grey
-from ._resize import Resize, as_picture, as_samples
+from ._resize import Resize, as_picture, as_samples, resize
 from ._standard import StandardImages, shrink
 from ._threshold import MultilevelThreshold
 
@@ -21,5 +21,6 @@ __all__ = [
     "as_picture",
     "as_samples",
     "equalize",
+    "resize",
     "shrink",
 ]

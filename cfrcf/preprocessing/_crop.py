@@ -12,7 +12,7 @@ from ..compiled import for_each
 from ..fitting import fit_by_patient
 from ..occlusion import falls, occluded, round_patches
 from ..parameters import check_number
-from ..parts import size_and_window
+from ..parts import first_resizer
 from ..scale import scale_is_settled
 from ._frame import SameShape, as_integers
 from ._resample import resample
@@ -154,8 +154,8 @@ class OcclusionCrop(SameShape):
 
     def _for_model(self, images: Array) -> Array:
         """Return the images at the model's size, in the dtype that it was fitted on."""
-        size, _ = size_and_window(self.model_)
-        height, width = images.shape[1:3] if size is None else height_and_width(size)
+        size = getattr(first_resizer(self.model_), "size", images.shape[1:3])
+        height, width = height_and_width(size)
         small = np.empty((len(images), height, width, images.shape[3]), self.dtype_)
 
         def resize(i: int) -> None:

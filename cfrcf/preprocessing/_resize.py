@@ -14,6 +14,7 @@ from ..compiled import for_each
 from ..io import read_image
 from ..io.images import check_window
 from ..io.paths import is_path
+from ..lone_image import check_not_lone_image
 from ..parameters import check_number
 from ._grey import to_grey
 from ._resample import resample
@@ -30,6 +31,12 @@ def height_and_width(size: Size) -> tuple[int, int]:
     return int(sides[0]), int(sides[1])
 
 
+def resize(image: Array, size: Size) -> Array:
+    """Resize one picture, with or without a channel axis, and keep its dtype."""
+    resized = resample(np.atleast_3d(image), *height_and_width(size))
+    return resized if image.ndim == 3 else resized[..., 0]
+
+
 def _is_stack(X: Any) -> bool:
     return isinstance(X, np.ndarray) and X.dtype.kind not in "OUS"
 
@@ -37,8 +44,7 @@ def _is_stack(X: Any) -> bool:
 def as_samples(X: Any) -> Array | list[Any]:
     """Return `X` as a checked stack of images, or as a list of images and paths."""
     if _is_stack(X):
-        if X.ndim == 3 and X.shape[2] == 3 and X.shape[1] > 8:
-            raise ValueError(f"{X.shape} looks like one RGB image: pass it as [image].")
+        check_not_lone_image(X)
         return check_images(X)
     if getattr(X, "ndim", 1) == 2 and X.shape[1] == 1:  # A column of paths.
         X = np.asarray(X)[:, 0]
@@ -113,7 +119,7 @@ class Resize(ImageTransformer):
         return self._channel_names(input_features)
 
     def _resize(self, picture: Array) -> Array:
-        return resample(picture, *height_and_width(self.size))
+        return resize(picture, self.size)
 
     def _read(self, samples: Array | list[Any]) -> list[Array]:
         check_window(self.window)

@@ -11,8 +11,7 @@ from ..arrays import Array, convert, peak, to_unit
 from ..io.paths import is_path
 from ..scale import check_scale, peak_range
 from ._grey import to_grey
-from ._resample import resample
-from ._resize import Resize, Size, as_samples, height_and_width
+from ._resize import Resize, Size, as_samples, resize
 
 _FLOAT_SLACK = 0.25  # Cubic interpolation and noise overshoot 0..1 a little.
 _TINT = 0.02  # Scanned and compressed grey pictures differ this much between channels.
@@ -34,8 +33,7 @@ def shrink(image: Array, size: Size) -> Array:
     # One row rules out nearly every deep picture.
     if image.dtype == np.uint16 and _has_8_bits(image[len(image) // 2]):
         image = image.astype(np.uint8) if _has_8_bits(image) else image
-    resized = resample(np.atleast_3d(image), *height_and_width(size))
-    return resized if image.ndim == 3 else resized[..., 0]
+    return resize(image, size)
 
 
 def _has_8_bits(values: Array) -> bool:

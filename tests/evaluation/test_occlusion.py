@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
@@ -27,6 +28,14 @@ def test_the_heat_lies_where_the_model_looks():
     )
     with pytest.raises(ValueError, match="no class 'ill'"):
         explain(Spot(), image, "ill")
+
+
+def test_a_dark_file_is_explained_as_it_is_predicted(tmp_path):
+    data, path = cfrcf.make_phantoms(6, 16), tmp_path / "dark.png"
+    model = cfrcf.CFRCFClassifier(size=12, random_state=0).fit(data.images, data.labels)
+    Image.fromarray((data.images[0] > 128).astype(np.uint8)).save(path)
+    expected = model.predict_proba([path]).max()
+    assert explain(model, path).probability == pytest.approx(expected)
 
 
 def test_a_pipeline_without_probabilities_on_colour_images(rng):
