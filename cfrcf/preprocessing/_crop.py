@@ -16,7 +16,7 @@ from ..parts import first_resizer
 from ..scale import scale_is_settled
 from ._frame import SameShape, as_integers
 from ._resample import resample
-from ._resize import height_and_width
+from ._resize import height_and_width, resize
 
 _LEAST_FALL = 1e-4  # In log-odds. Less than this is a model's rounding.
 
@@ -155,16 +155,16 @@ class OcclusionCrop(SameShape):
     def _for_model(self, images: Array) -> Array:
         """Return the images at the model's size, in the dtype that it was fitted on."""
         size = getattr(first_resizer(self.model_), "size", images.shape[1:3])
-        height, width = height_and_width(size)
-        small = np.empty((len(images), height, width, images.shape[3]), self.dtype_)
+        shape = len(images), *height_and_width(size), images.shape[3]
+        small = np.empty(shape, self.dtype_)
 
-        def resize(i: int) -> None:
+        def fill(i: int) -> None:
             image = images[i]
             if image.dtype != small.dtype:
                 image = convert(as_integers(image), small.dtype)
-            small[i] = resample(image, height, width)
+            small[i] = resize(image, size)
 
-        for_each(resize, len(images), self.n_jobs)
+        for_each(fill, len(images), self.n_jobs)
         return self._as_fitted(small)
 
     def _evidence(self, images: Array) -> Array:
