@@ -61,8 +61,11 @@ def on_cluster(scheduler: Any, timeout: float = 10) -> Iterator[None]:
 
 def _check_certificate(address: str) -> None:
     """Without one, a Client fails obscurely and then holds up the program's exit."""
+    import dask
     from distributed import Security
 
+    if dask.config.get("distributed.client.security-loader"):
+        return  # The Client asks it for one.
     with suppress(OSError):  # A file is missing, or is no certificate.
         if Security().get_connection_args("client")["ssl_context"]:
             return

@@ -348,6 +348,19 @@ def test_tls_without_a_certificate_names_the_settings(client, file):
         pass
 
 
+def test_a_security_loader_is_asked_for_the_certificate(client, monkeypatch):
+    def load(info):
+        raise PermissionError("the loader was asked")
+
+    monkeypatch.setattr(cfrcf, "load_security", load, raising=False)
+    with (
+        dask.config.set({"distributed.client.security-loader": "cfrcf.load_security"}),
+        pytest.raises(ConnectionError, match="the loader was asked"),
+        on_cluster(client.scheduler.address.replace("tcp:", "tls:")),
+    ):
+        pass
+
+
 def test_without_dask_the_extra_is_named(client, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert main(["demo", "--scheduler", client.scheduler.address]) == 1
